@@ -17,9 +17,9 @@ from google.cloud import tasks_v2
 from google.cloud.tasks_v2.services.cloud_tasks.transports import CloudTasksGrpcTransport
 from prometheus_client.parser import text_string_to_metric_families
 
-from fairtable_server.house.pauses import PauseSwitches
-from fairtable_server.house.replays import Replay
-from tests.store.records import opened, put_all
+from fairtable_server.runtime.pauses import PauseSwitches
+from fairtable_server.runtime.request_ids import StoredAnswer
+from tests.adapters.store.records import opened, put_all
 from tests.support import poker
 from tests.support.api import METHODS, GrpcApi
 from tests.support.datastore_proxy import DatastoreProxy
@@ -189,7 +189,7 @@ def count_upkeep(meter: Meter, token: str) -> None:
 
     async def leave_expired_records() -> None:
         async with opened(meter.store_settings) as store:
-            await put_all(store, [Replay(str(number), number, b"", b"") for number in range(100)])
+            await put_all(store, [StoredAnswer(str(number), number, b"", b"") for number in range(100)])
 
     asyncio.run(leave_expired_records())
     meter.job("expire", "100 records")

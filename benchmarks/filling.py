@@ -12,7 +12,7 @@ from fairtable_server.app.casino import build_casino
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store
 from fairtable_server.games.poker.service import PokerServicer
-from fairtable_server.house.mail.outbox import Outbox
+from fairtable_server.mail.outbox import Outbox
 from fairtable_server.ports.rpc import Call
 from tests.support.play import new_id
 from tests.support.server import SECRETS

@@ -15,9 +15,9 @@ from fairtable.roulette.v1 import roulette_pb2
 from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.casino import build_casino
 from fairtable_server.app.stores import open_store
-from fairtable_server.house import accounts
 from fairtable_server.ports.rpc import Call
-from tests.operator.in_process import settings_for
+from fairtable_server.wallet import accounts
+from tests.support.in_process import settings_for
 from tests.support.server import Server, clean_environment
 
 PLAYERS = 100

@@ -15,9 +15,9 @@ from benchmarks import servers
 from benchmarks.filling import ROUNDS_PER_PLAYER, fill
 from benchmarks.players import decode, encode
 from benchmarks.wire import GrpcConnection, HttpConnection, grpc_headers
-from fairtable_server.transport.http_routes import http_bindings
-from fairtable_server.transport.json_reader import message_reader
-from fairtable_server.transport.json_writer import message_writer
+from fairtable_server.transport.http.routes import http_bindings
+from fairtable_server.transport.json.reader import message_reader
+from fairtable_server.transport.json.writer import message_writer
 from tests.support.api import METHODS, UNARY_METHODS
 from tests.support.play import bet, new_id, starting_token
 from tests.support.server import OPERATOR_TOKEN

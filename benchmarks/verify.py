@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.fairness.support import COVERING_BETS, save_spin_pages
+from tests.engine.fairness.support import COVERING_BETS, save_spin_pages
 from tests.support.api import FACES, to_json
 from tests.support.play import normal_session
 from tests.support.server import Server

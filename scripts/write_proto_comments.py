@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from compile_protos import ROOT, write_descriptors
 from google.protobuf.descriptor_pb2 import EnumDescriptorProto, FileDescriptorProto, FileDescriptorSet
 
-from fairtable_server.transport.proto_comments import comments_path
+from fairtable.comments import comments_path
 
 
 def commented_elements(file: FileDescriptorProto) -> Iterator[tuple[str, str]]:

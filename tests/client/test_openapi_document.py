@@ -6,8 +6,8 @@ import httpx
 import pytest
 from google.protobuf import timestamp_pb2
 
-from fairtable_server.transport.http_routes import http_bindings
-from fairtable_server.transport.proto_comments import comment
+from fairtable.comments import comment
+from fairtable_server.transport.http.routes import http_bindings
 from tests.support.api import METHODS
 
 

@@ -7,8 +7,8 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from tests.fairness import reference
-from tests.fairness.support import play_out, showdown
+from tests.engine.fairness import reference
+from tests.engine.fairness.support import play_out, showdown
 from tests.support.api import HttpApi
 from tests.support.play import guest
 from tests.support.poker import call_as, card_ids, sign_up

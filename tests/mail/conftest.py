@@ -8,7 +8,7 @@ from fairtable_server.app.casino import build_casino
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store
 from fairtable_server.core.time import system_clock
-from fairtable_server.house.mail.records import Mail, MailReceipt
+from fairtable_server.mail.records import Mail, MailReceipt
 from tests.support.server import SECRETS
 from tests.support.smtp import SmtpServer
 

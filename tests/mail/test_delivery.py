@@ -7,9 +7,9 @@ import pytest
 
 from fairtable_server.adapters.smtp import SmtpMailer
 from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
-from fairtable_server.house.mail import courier
-from fairtable_server.house.mail.outbox import oldest_waiting_ms
-from fairtable_server.house.mail.records import KINDS, Mailbox, MailReceipt
+from fairtable_server.mail import courier
+from fairtable_server.mail.outbox import oldest_waiting_ms
+from fairtable_server.mail.records import KINDS, Mailbox, MailReceipt
 from fairtable_server.ports.store import store_unavailable
 
 ALICE, BOB = "alice@example.com", "bob@example.com"

@@ -4,8 +4,8 @@ import asyncio
 import selectors
 
 from fairtable_server.adapters.local_tasks import CATCH_UP_SECONDS, MAX_WAITING_TASKS, TASKS_AT_ONCE, LocalTasks
-from fairtable_server.house.jobs import Job, JobServicer
 from fairtable_server.ports.store import store_unavailable
+from fairtable_server.runtime.jobs import Job, JobServicer
 
 HOUR = 3600
 

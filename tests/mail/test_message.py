@@ -9,10 +9,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fairtable_server.core.errors import SetupError
-from fairtable_server.house.mail.addresses import inbox_of, wire_address
-from fairtable_server.house.mail.message import Composer
-from fairtable_server.house.mail.outbox import Letter
-from fairtable_server.house.mail.records import Mail
+from fairtable_server.mail.addresses import inbox_of, wire_address
+from fairtable_server.mail.message import Composer
+from fairtable_server.mail.outbox import Letter
+from fairtable_server.mail.records import Mail
 
 URL = "https://casino.example/mail/unsubscribe?token=" + "t" * 72
 MAIL = Mail("key", b"", 1_800_000_000_000, 0)

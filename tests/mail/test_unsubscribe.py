@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from fairtable_server.core.time import DAY_MS
-from fairtable_server.house.mail.records import Mailbox
+from fairtable_server.mail.records import Mailbox
 from fairtable_server.ports.web import WebRequest
 from tests.support.api import HttpApi
 from tests.support.poker import forfeit, mails, new_game, sign_up, wait_for_mail

@@ -19,12 +19,12 @@ from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
 import fairtable
+from fairtable.spelling import json_name
 from fairtable_server.core.errors import Code
-from fairtable_server.transport.http_errors import HTTP_STATUS
-from fairtable_server.transport.http_routes import http_bindings
-from fairtable_server.transport.json_reader import message_reader, parse_object
-from fairtable_server.transport.json_writer import message_writer
-from fairtable_server.transport.spelling import json_name
+from fairtable_server.transport.http.errors import HTTP_STATUS
+from fairtable_server.transport.http.routes import http_bindings
+from fairtable_server.transport.json.reader import message_reader, parse_object
+from fairtable_server.transport.json.writer import message_writer
 
 ORIGIN = "http://localhost:3000"
 

@@ -16,8 +16,8 @@ import httpx
 from aiohttp import web
 
 from fairtable_server.adapters.sqlite.store import SqliteStore
-from fairtable_server.app.reference_platform.routes import ReferencePlatform
-from fairtable_server.house.ledger import LedgerEntry, owner_key
+from fairtable_server.tools.reference_platform.routes import ReferencePlatform
+from fairtable_server.wallet.ledger import LedgerEntry, owner_key
 from tests.support.server import Server, free_port
 
 PLATFORM_SECRET = "test-platform-secret-" + "0" * 32

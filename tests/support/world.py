@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fairtable_server.transport.spelling import json_fields
+from fairtable.spelling import json_fields
 from tests.support import poker
 from tests.support.play import bet, guest, new_id, normal_session, starting_token
 from tests.support.server import OPERATOR_TOKEN

@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec.structs import replace
 
-from fairtable_server.app.audit import audit_store
+from fairtable_server.core.vault import Vault
 from fairtable_server.games.mines.records import MinesRound
 from fairtable_server.games.poker.records import Game, Hand, User
 from fairtable_server.games.roulette.records import RoulettePlay, RouletteSession, RouletteToken
-from fairtable_server.house.accounts import Account
-from fairtable_server.house.ledger import LedgerEntry
-from fairtable_server.house.totals import DayTotal
-from fairtable_server.house.vault import Vault
-from tests.store.records import opened
+from fairtable_server.maintenance.audit import audit_store
+from fairtable_server.wallet.accounts import Account
+from fairtable_server.wallet.ledger import LedgerEntry
+from fairtable_server.wallet.totals import DayTotal
+from tests.adapters.store.records import opened
 from tests.support import poker
 from tests.support.api import HttpApi
 from tests.support.play import bet, guest, normal_session, play_money_session, round_with_safe_tiles

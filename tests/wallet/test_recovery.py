@@ -6,14 +6,14 @@ from itertools import pairwise
 from fairtable.mines.v1 import mines_pb2 as pb
 from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.casino import build_casino
-from fairtable_server.app.reference_platform.wallet import open_session
 from fairtable_server.app.settings import Settings
 from fairtable_server.core.time import DAY_MS, HOUR_MS
-from fairtable_server.house.accounts import Account
-from fairtable_server.house.jobs import Job, JobServicer
-from fairtable_server.house.totals import DayTotal
 from fairtable_server.ports.platform import Booked, Identity, Unanswered
 from fairtable_server.ports.rpc import Call
+from fairtable_server.runtime.jobs import Job, JobServicer
+from fairtable_server.tools.reference_platform.wallet import open_session
+from fairtable_server.wallet.accounts import Account
+from fairtable_server.wallet.totals import DayTotal
 from tests.support.server import SECRETS
 from tests.wallet.simulation.chance import now_ms, run_seeded
 from tests.wallet.simulation.store import MemoryStore

@@ -6,9 +6,9 @@ import pytest
 
 from fairtable_server.adapters.platform import HttpPlatform
 from fairtable_server.games.mines import rounds
-from fairtable_server.house import cashier
-from fairtable_server.house.cashier import Cashier
-from fairtable_server.house.stakes import credit_id
+from fairtable_server.wallet import cashier
+from fairtable_server.wallet.cashier import Cashier
+from fairtable_server.wallet.stakes import credit_id
 from tests.wallet.simulation.world import simulate
 
 

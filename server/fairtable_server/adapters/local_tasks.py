@@ -7,7 +7,7 @@ from collections.abc import Coroutine
 import structlog
 
 from fairtable_server.core.errors import Refusal
-from fairtable_server.house.jobs import Job, JobServicer
+from fairtable_server.runtime.jobs import Job, JobServicer
 
 # Each job has these to itself, so a burst of one kind of task crowds out neither play nor another job.
 TASKS_AT_ONCE = 32

@@ -4,12 +4,13 @@ from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.adapters.maildir import FOLDER_NAME, MaildirMailer
 from fairtable_server.app.secrets import secret
 from fairtable_server.app.settings import Settings
-from fairtable_server.house.mail.courier import Courier
-from fairtable_server.house.mail.records import KINDS
-from fairtable_server.house.mail.unsubscribe import unsubscribe_routes
-from fairtable_server.house.table import House, Table
+from fairtable_server.engine.house import House
+from fairtable_server.mail.courier import Courier
+from fairtable_server.mail.records import KINDS
+from fairtable_server.mail.unsubscribe import unsubscribe_routes
 from fairtable_server.ports.mail import Mailer
 from fairtable_server.ports.tasks import TaskQueue
+from fairtable_server.runtime.component import Component
 
 
 def open_tasks(settings: Settings) -> TaskQueue:
@@ -22,10 +23,10 @@ def open_tasks(settings: Settings) -> TaskQueue:
     return CloudTasks(settings.tasks_queue, settings.tasks_emulator_host, target)
 
 
-def mail_table(settings: Settings, house: House) -> Table:
+def mail_component(settings: Settings, house: House) -> Component:
     mailer = _open_mailer(settings)
     jobs = [Courier(house, mailer, alone=not settings.uses_datastore).job()] if mailer else []
-    return Table(kinds=KINDS, jobs=jobs, web_routes=unsubscribe_routes(house))
+    return Component(kinds=KINDS, jobs=jobs, web_routes=unsubscribe_routes(house))
 
 
 def _open_mailer(settings: Settings) -> Mailer | None:

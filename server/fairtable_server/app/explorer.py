@@ -8,10 +8,10 @@ import msgspec
 
 from fairtable_server.app.settings import Settings, origin_of
 from fairtable_server.games import GAMES, game_module
-from fairtable_server.house.table import Table
 from fairtable_server.ports.rpc import Servicer
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
-from fairtable_server.transport.openapi import Examples, openapi_document
+from fairtable_server.runtime.component import Component
+from fairtable_server.transport.openapi.document import Examples, openapi_document
 
 # Swagger UI's style sheet holds its icons as data: URLs.
 _POLICY = (
@@ -38,7 +38,7 @@ _CSS = "text/css; charset=utf-8"
 _SCRIPT = "text/javascript; charset=utf-8"
 
 
-def explorer_table(settings: Settings, servicers: Sequence[Servicer]) -> Table:
+def explorer_component(settings: Settings, servicers: Sequence[Servicer]) -> Component:
     own = partial(_file, "fairtable_server.app", "explorer_page")
     swagger = partial(_file, "swagger_ui", "static", headers=[("cache-control", "max-age=3600")])
     replies: dict[str, Callable[[], WebReply]] = {
@@ -51,7 +51,7 @@ def explorer_table(settings: Settings, servicers: Sequence[Servicer]) -> Table:
             ("/explorer/", "/_ah/api/explorer"), partial(WebReply, b"", status=302, headers=[("location", "/explorer")])
         ),
     }
-    return Table(web_routes=[_route(path, cache(build)) for path, build in replies.items()])
+    return Component(web_routes=[_route(path, cache(build)) for path, build in replies.items()])
 
 
 def _route(path: str, build: Callable[[], WebReply]) -> WebRoute:

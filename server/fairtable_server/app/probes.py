@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import prometheus_client
 
 from fairtable_server.core.errors import Code, Refusal
-from fairtable_server.house.mail.outbox import oldest_waiting_ms
-from fairtable_server.house.metrics import OUTBOX_AGE, UNSETTLED_AGE
-from fairtable_server.house.stakes import Staked
-from fairtable_server.house.table import House
+from fairtable_server.engine.house import House
+from fairtable_server.mail.outbox import oldest_waiting_ms
 from fairtable_server.ports.store import Record
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
+from fairtable_server.runtime.metrics import OUTBOX_AGE, UNSETTLED_AGE
 from fairtable_server.transport.gate import Gate
+from fairtable_server.wallet.stakes import Staked
 
 # Anyone may ask, so the store is asked at most this often.
 READINESS_SECONDS = 1

@@ -16,9 +16,9 @@ from google.protobuf.message_factory import GetMessageClass
 from fairtable_server.app.secrets import secret, with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.core.errors import Refusal, SetupError
-from fairtable_server.transport.http_routes import http_bindings
-from fairtable_server.transport.json_reader import message_reader
-from fairtable_server.transport.json_writer import message_writer
+from fairtable_server.transport.http.routes import http_bindings
+from fairtable_server.transport.json.reader import message_reader
+from fairtable_server.transport.json.writer import message_writer
 
 TIMEOUT_SECONDS = 60
 _PORTS = {"http": 80, "https": 443, "grpc": 50051, "grpcs": 443}

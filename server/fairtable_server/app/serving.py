@@ -12,26 +12,26 @@ from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.background import open_tasks
 from fairtable_server.app.casino import Casino, build_casino
 from fairtable_server.app.data_folder import hold_data_folder
-from fairtable_server.app.explorer import explorer_table
+from fairtable_server.app.explorer import explorer_component
 from fairtable_server.app.hosting import check_hosting
 from fairtable_server.app.probes import Probes
 from fairtable_server.app.secrets import secret, with_secrets
 from fairtable_server.app.settings import Settings
-from fairtable_server.app.site import site_table
+from fairtable_server.app.site import site_component
 from fairtable_server.app.stores import open_store
 from fairtable_server.app.tuning import allow_many_connections, calm_the_collector, schedule_in_batches
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.time import SECOND_MS
-from fairtable_server.house.marker import claim_store
-from fairtable_server.house.throttle import Throttle
 from fairtable_server.ports.platform import Platform
+from fairtable_server.runtime.store_header import claim_store
+from fairtable_server.runtime.throttle import Throttle
 from fairtable_server.transport.addresses import Proxies
 from fairtable_server.transport.gate import Gate
-from fairtable_server.transport.grpc_server import GrpcServer
-from fairtable_server.transport.http_face import HttpFace
-from fairtable_server.transport.http_server import HttpServer
+from fairtable_server.transport.grpc.server import GrpcServer
+from fairtable_server.transport.http.face import HttpFace
+from fairtable_server.transport.http.origins import Origins
+from fairtable_server.transport.http.server import HttpServer
 from fairtable_server.transport.listening import Tls, free_address
-from fairtable_server.transport.origins import Origins
 
 # Cloud Run kills the process 10 seconds after SIGTERM.
 DRAIN_SECONDS = 7
@@ -81,7 +81,7 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
             faces.append(_serve_grpc(grpc_server, probes, stopping))
             announce(f"gRPC on {settings.host}:{port}")
         if only != "grpc":
-            pages = [*site_table(settings).web_routes, *explorer_table(settings, casino.servicers).web_routes]
+            pages = [*site_component(settings).web_routes, *explorer_component(settings, casino.servicers).web_routes]
             face = HttpFace(
                 gate.endpoints(casino.servicers, "http"),
                 [*casino.web_routes, *pages, *probes.routes()],

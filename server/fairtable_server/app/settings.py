@@ -16,7 +16,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from fairtable_server.core.errors import SetupError
-from fairtable_server.house.policy import Policy
+from fairtable_server.runtime.policy import Policy
 
 MIN_SECRET_LENGTH = 16
 

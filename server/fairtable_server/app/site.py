@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fairtable_server.app.settings import Settings
 from fairtable_server.games import GAMES
-from fairtable_server.house.table import Table
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
+from fairtable_server.runtime.component import Component
 
 # The game that a platform launches at `/?token=`.
 LAUNCH_GAME = "mines"
@@ -21,7 +21,7 @@ _CONTENT_POLICY = (
 )
 
 
-def site_table(settings: Settings) -> Table:
+def site_component(settings: Settings) -> Component:
     folders = {game: folder for game in GAMES if (folder := _PACKAGE / "games" / game / "page").is_dir()}
     page = _page_renderer(settings, list(folders))
 
@@ -37,7 +37,7 @@ def site_table(settings: Settings) -> Table:
     routes = [WebRoute("GET", "/", front_door), *_file_routes("/static", _PACKAGE / "site" / "static")]
     for game, folder in folders.items():
         routes += [table_route(game), *_file_routes(f"/static/{game}", folder)]
-    return Table(web_routes=routes)
+    return Component(web_routes=routes)
 
 
 def _page_renderer(settings: Settings, games: list[str]) -> Callable[[str | None], WebReply]:

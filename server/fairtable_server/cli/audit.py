@@ -18,8 +18,8 @@ def audit(data_dir: Path | None) -> None:
     """
     import uvloop
 
-    from fairtable_server.app.audit import audit_configured_store
     from fairtable_server.app.settings import load_settings
+    from fairtable_server.maintenance.audit import audit_configured_store
 
     summary = uvloop.run(audit_configured_store(load_settings(data_dir=data_dir), click.echo))
     checked = ", ".join(f"{count:,} {kind}" for kind, count in summary.checked.items())

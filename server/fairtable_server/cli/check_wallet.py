@@ -17,7 +17,7 @@ def check_wallet(url: str, token: str, expired_token: str) -> None:
     """
     import uvloop
 
-    from fairtable_server.app.wallet_check import run
+    from fairtable_server.tools.wallet_check import run
 
     if expired_token and not token:
         raise click.UsageError("--expired-token needs --token, a live token of the same player.")

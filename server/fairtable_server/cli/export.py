@@ -32,7 +32,7 @@ def export(server: Server, what: str, since: str | None, until: str | None, game
     import msgspec
 
     from fairtable.admin.v1.admin_pb2 import DESCRIPTOR
-    from fairtable_server.transport.spelling import is_decimal, json_fields
+    from fairtable.spelling import is_decimal, json_fields
 
     rpc, items = _SOURCES[what]
     # A fixed end keeps the export from chasing live play.

@@ -47,7 +47,7 @@ def mail(to: str, last: int, count: bool, data_dir: Path | None) -> None:
 
 
 def _addressed(files: list[Path], text: str) -> Iterator[Path]:
-    from fairtable_server.house.mail.addresses import wire_address
+    from fairtable_server.mail.addresses import wire_address
 
     spellings = {text.casefold()}
     with suppress(ValueError):

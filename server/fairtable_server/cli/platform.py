@@ -47,7 +47,7 @@ def platform(host: str, port: int, game_url: str, data_dir: Path) -> None:
     """
     import uvloop
 
-    from fairtable_server.app.reference_platform.serving import serve_platform
+    from fairtable_server.tools.reference_platform.serving import serve_platform
 
     def announce() -> None:
         click.echo(f"fairtable serves the reference platform on http://{host}:{port}")

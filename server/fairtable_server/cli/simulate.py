@@ -38,7 +38,7 @@ def _simulation_of(game: str) -> click.Command:
     def command(rounds: int, seed: str | None, jobs: int | None, **parameters: int) -> None:
         from tqdm import tqdm
 
-        from fairtable_server.house import simulation
+        from fairtable_server.engine import simulation
 
         seed = os.urandom(4).hex() if seed is None else seed.strip()
         # The bar's monitor is a thread, and the workers are forked.

@@ -33,8 +33,8 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
 @data_dir_option
 def backup(file: Path, data_dir: Path | None) -> None:
     """Copy the embedded store to FILE, while the server runs."""
-    from fairtable_server.app.backup import back_up
     from fairtable_server.app.settings import load_settings
+    from fairtable_server.maintenance.backup import back_up
 
     _run(back_up(load_settings(data_dir=data_dir), file))
     click.echo(f"Wrote {file}. It holds no secrets and cannot be restored without SECRET_KEY: keep that separately.")
@@ -46,8 +46,8 @@ def backup(file: Path, data_dir: Path | None) -> None:
 @data_dir_option
 def restore(file: Path, replace: bool, data_dir: Path | None) -> None:
     """Put the backup FILE in place, with its open play ended and JWT_SECRET retired."""
-    from fairtable_server.app import restore as restoring
     from fairtable_server.app.settings import load_settings
+    from fairtable_server.maintenance import restore as restoring
 
     settings = load_settings(data_dir=data_dir)
     done = _run(restoring.restore(settings, file, replace_store=replace))
@@ -74,8 +74,8 @@ def restore(file: Path, replace: bool, data_dir: Path | None) -> None:
 @data_dir_option
 def migrate(data_dir: Path | None) -> None:
     """Move the embedded store to the Datastore that the settings name, and seal it here."""
-    from fairtable_server.app import migration
     from fairtable_server.app.settings import load_settings
+    from fairtable_server.maintenance import migration
 
     settings = load_settings(data_dir=data_dir)
     _run(migration.migrate(settings, lambda kind, count: click.echo(f"{count:>10} {kind}")))

@@ -13,7 +13,7 @@ from fairtable_server.core import fair
 from fairtable_server.games import GAMES, game_module
 
 if TYPE_CHECKING:
-    from fairtable_server.house.proofs import Verdict
+    from fairtable_server.engine.verdicts import Verdict
 
 FAILED, UNREADABLE, INCOMPLETE = 1, 2, 3
 _HEX_64 = re.compile(r"[0-9a-fA-F]{64}")
@@ -66,7 +66,7 @@ def _draw_of(game: str) -> click.Command:
 
 def _read_replies(file: BinaryIO) -> Iterator[tuple[str, Any]]:
     """Each saved reply, with its game."""
-    from fairtable_server.transport import saved_replies
+    from fairtable_server.transport.json import saved_replies
 
     number = 0
     for number, document in enumerate(saved_replies.documents(file.read()), 1):
@@ -86,7 +86,7 @@ def _read_replies(file: BinaryIO) -> Iterator[tuple[str, Any]]:
 
 def _report(game: str, verdicts: "Sequence[Verdict]") -> Iterator[str]:
     """A line for each fault, and one for all the rounds that have the same obstacle."""
-    from fairtable_server.transport.spelling import json_name
+    from fairtable.spelling import json_name
 
     protos = game_module(game, "proof").FORMS[0].DESCRIPTOR.file
 

@@ -16,7 +16,9 @@ LAST_CHARACTER = "\U0010ffff"
 
 
 class Record(msgspec.Struct, frozen=True, gc=False):
-    """An immutable entity. The class's name is its kind and its fields are its properties.
+    """An immutable entity. Its fields are its properties.
+
+    `kind_name` is what it is stored under, so it never changes and no other class has it.
 
     `indexes` names properties of the class that return a string to sort by, or None to stay out of that
     index. A value must be unique, so it ends in the key or a counter, and is at most 500 characters.
@@ -26,6 +28,7 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     Otherwise what that transaction wrote could decide whether the commit fails, and so give the change away.
     """
 
+    kind_name: ClassVar[str]
     indexes: ClassVar[tuple[str, ...]] = ()
     timelines: ClassVar[tuple[str, ...]] = ()
     secret_until_durable: ClassVar[bool] = False

@@ -13,9 +13,9 @@ from google.protobuf.message_factory import GetMessageClass
 
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code, Refusal, SetupError, missing
-from fairtable_server.house.metrics import CALL_SECONDS, REFUSALS
-from fairtable_server.house.throttle import Throttle
 from fairtable_server.ports.rpc import Call, Servicer
+from fairtable_server.runtime.metrics import CALL_SECONDS, REFUSALS
+from fairtable_server.runtime.throttle import Throttle
 
 MAX_REQUEST_BYTES = 64 * 1024
 # How long a caller may take to send a request's headers, and again its body.

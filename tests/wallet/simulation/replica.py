@@ -6,9 +6,9 @@ from contextlib import suppress
 from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.casino import build_casino
 from fairtable_server.core.errors import Refusal
-from fairtable_server.house.jobs import JobServicer
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import store_unavailable
+from fairtable_server.runtime.jobs import JobServicer
 from tests.wallet.simulation.chance import now_ms
 from tests.wallet.simulation.platform import PlatformClient
 

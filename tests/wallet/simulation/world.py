@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import structlog
 
-from fairtable_server.app.audit import audit_store
-from fairtable_server.app.reference_platform.wallet import open_session
 from fairtable_server.app.settings import Settings
+from fairtable_server.core.vault import Vault
 from fairtable_server.games.mines.records import MinesRound
 from fairtable_server.games.roulette.records import RouletteSession
-from fairtable_server.house.accounts import Account
-from fairtable_server.house.ledger import LedgerEntry
-from fairtable_server.house.stakes import credit_id, debit_id
-from fairtable_server.house.vault import Vault
+from fairtable_server.maintenance.audit import audit_store
+from fairtable_server.tools.reference_platform.wallet import open_session
+from fairtable_server.wallet.accounts import Account
+from fairtable_server.wallet.ledger import LedgerEntry
+from fairtable_server.wallet.stakes import credit_id, debit_id
 from tests.support.server import SECRET_KEY, SECRETS
 from tests.wallet.simulation.chance import Dice, now_ms, run_seeded
 from tests.wallet.simulation.platform import TIMEOUT_SECONDS, FlakyPlatform

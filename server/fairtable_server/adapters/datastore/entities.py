@@ -57,7 +57,7 @@ def fits(name: str) -> bool:
 
 def write_key(key: Any, partition: Any, kind: type[Record], name: str) -> None:
     key.partition_id.CopyFrom(partition)
-    key.path.add(kind=kind.__name__, name=name)
+    key.path.add(kind=kind.kind_name, name=name)
 
 
 def write_entity(entity: Any, partition: Any, record: Record, commits: tuple[str, ...]) -> None:
@@ -74,7 +74,7 @@ def write_entity(entity: Any, partition: Any, record: Record, commits: tuple[str
 
 def _checked_value(kind: type[Record], index: str, value: str) -> str:
     if not fits(stored := stored_value(kind, index, value)):
-        raise ValueError(f"the {index} of a {kind.__name__} is too long for Datastore")
+        raise ValueError(f"the {index} of a {kind.kind_name} is too long for Datastore")
     return stored
 
 

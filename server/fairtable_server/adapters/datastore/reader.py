@@ -22,7 +22,7 @@ class Reader:
 
     def read(self, addresses: Iterable[Address]) -> dict[Address, Stored | None]:
         found: dict[Address, Stored | None] = dict.fromkeys(addresses)
-        named = {(kind.__name__, stored_value(kind, "key", key)): (kind, key) for kind, key in found}
+        named = {(kind.kind_name, stored_value(kind, "key", key)): (kind, key) for kind, key in found}
         # Nothing can be stored under a name that does not fit.
         wanted = [path for path in named if fits(path[1])]
         while wanted:

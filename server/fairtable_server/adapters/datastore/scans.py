@@ -52,7 +52,7 @@ def _query(
 ) -> Any:
     ordered = {"name": "__key__" if index == "key" else index}
     query = {
-        "kind": [{"name": kind.__name__}],
+        "kind": [{"name": kind.kind_name}],
         "filter": {"composite_filter": {"op": "AND"}},
         "order": [{"property": ordered, "direction": "DESCENDING" if descending else "ASCENDING"}],
         "limit": {"value": limit},

@@ -13,12 +13,12 @@ import structlog
 
 from fairtable_server.adapters.datastore.connection import Connection
 from fairtable_server.adapters.datastore.reader import Reader
+from fairtable_server.adapters.datastore.record_locks import RecordLocks
 from fairtable_server.adapters.datastore.scans import scan
 from fairtable_server.adapters.datastore.transaction import Attempt, first_reads
-from fairtable_server.adapters.datastore.turns import Turns
 from fairtable_server.core.errors import Refusal
-from fairtable_server.house.marker import MARKER_KEY, StoreMarker
 from fairtable_server.ports.store import LAST_CHARACTER, R, T, Transaction, store_unavailable
+from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader
 
 THREADS = 64
 MAX_OPERATIONS = 4096
@@ -65,7 +65,7 @@ class DatastoreStore:
         self._connection = connection
         self._loop = asyncio.get_running_loop()
         self._threads = ThreadPoolExecutor(THREADS, "datastore")
-        self._turns = Turns()
+        self._record_locks = RecordLocks()
         self._operations: set[asyncio.Task[Any]] = set()
         self._timed_out_at = 0.0
 
@@ -96,7 +96,7 @@ class DatastoreStore:
 
     async def ready(self) -> bool:
         try:
-            await self.get(StoreMarker, MARKER_KEY)
+            await self.get(StoreHeader, HEADER_KEY)
         except Refusal:
             return False
         return True
@@ -122,7 +122,7 @@ class DatastoreStore:
         attempt = None
         while True:
             attempt = Attempt(self._connection, attempt)
-            async with self._turns.take(contended):
+            async with self._record_locks.take(contended):
                 try:
                     result = await self._on_thread(partial(attempt.run, work), budget)
                 except grpc.RpcError as error:

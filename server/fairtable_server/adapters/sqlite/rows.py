@@ -28,9 +28,9 @@ class Rows(Generic[R]):
         self._cursor = db.cursor()
         self._kind = kind
         self._decode = msgspec.msgpack.Decoder(kind).decode
-        self._name = f'"{kind.__name__}"'
+        self._name = f'"{kind.kind_name}"'
         self._select = f"SELECT body FROM {self._name} WHERE key = ?"
-        if not db.table_exists(None, kind.__name__):
+        if not db.table_exists(None, kind.kind_name):
             self._create()
 
     def _create(self) -> None:
@@ -40,7 +40,7 @@ class Rows(Generic[R]):
         columns = "".join(f", {index} TEXT" for index in self._kind.indexes)
         self._db.execute(f"CREATE TABLE {schema}.{self._name} (key TEXT NOT NULL UNIQUE{columns}, body BLOB NOT NULL)")
         for index in self._kind.indexes:
-            name = f'{schema}."{self._kind.__name__}.{index}"'
+            name = f'{schema}."{self._kind.kind_name}.{index}"'
             self._db.execute(f"CREATE INDEX {name} ON {self._name} ({index}) WHERE {index} IS NOT NULL")
 
     def get(self, key: str) -> R | None:

@@ -18,8 +18,6 @@ from fairtable_server.adapters.sqlite.batching import Batcher
 from fairtable_server.adapters.sqlite.rows import Span
 from fairtable_server.adapters.sqlite.tables import CREATE_JOURNAL, KindTable, SnapshotTable
 from fairtable_server.core.errors import Refusal, SetupError
-from fairtable_server.house.marker import newer_format
-from fairtable_server.house.metrics import COMMIT_BATCH
 from fairtable_server.ports.store import (
     FORMAT_VERSION,
     LAST_CHARACTER,
@@ -30,6 +28,8 @@ from fairtable_server.ports.store import (
     Transaction,
     store_unavailable,
 )
+from fairtable_server.runtime.metrics import COMMIT_BATCH
+from fairtable_server.runtime.store_header import newer_format
 
 FILE_NAME = "fairtable.sqlite3"
 TIDY_SECONDS = 10

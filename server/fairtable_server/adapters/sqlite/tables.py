@@ -30,7 +30,7 @@ class KindTable(Generic[R]):
 
     def __init__(self, db: apsw.Connection, kind: type[R]) -> None:
         self._cursor = db.cursor()
-        self._kind_name = kind.__name__
+        self._kind_name = kind.kind_name
         self._rows = Rows(db, kind)
         # Written in this batch. None is a deletion.
         self.changed: dict[str, R | None] = {}
@@ -41,7 +41,7 @@ class KindTable(Generic[R]):
         self._recent: dict[str, R] = {}
         self._older: dict[str, R] = {}
         decode = msgspec.msgpack.Decoder(dict[str, kind | None]).decode  # type: ignore[valid-type]
-        for (changes,) in db.execute("SELECT changes FROM journal WHERE kind = ? ORDER BY number", (kind.__name__,)):
+        for (changes,) in db.execute("SELECT changes FROM journal WHERE kind = ? ORDER BY number", (kind.kind_name,)):
             self._unfiled.update(decode(changes))
 
     def get(self, key: str) -> R | None:

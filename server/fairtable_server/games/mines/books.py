@@ -1,10 +1,10 @@
 """The audit of Mines: every round is played again from its seed."""
 
 from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.audit import Audit, Counted, Findings
 from fairtable_server.games.mines import rules
 from fairtable_server.games.mines.records import GAME, MinesRound
-from fairtable_server.house.audit import Audit, Counted, Findings
-from fairtable_server.house.totals import Tally
+from fairtable_server.wallet.totals import Tally
 
 
 async def audit_books(audit: Audit) -> None:

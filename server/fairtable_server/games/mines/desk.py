@@ -6,15 +6,15 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from fairtable.admin.v1 import admin_pb2 as pb
+from fairtable_server.engine.archive import Desk, IndexRange, Span
+from fairtable_server.engine.house import House
+from fairtable_server.engine.recovery import end_staked_play, renew
+from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.mines import rules, views
 from fairtable_server.games.mines.records import GAME, MinesPlayer, MinesRound
 from fairtable_server.games.mines.rounds import abandon
-from fairtable_server.house.admin.desk import Desk, Shelf, Span
-from fairtable_server.house.admin.lookups import wallet_owners
-from fairtable_server.house.admin.recovery import end_staked_play, renew
-from fairtable_server.house.paging import timestamp
-from fairtable_server.house.seeds import new_seed
-from fairtable_server.house.table import House
+from fairtable_server.office.lookups import wallet_owners
+from fairtable_server.runtime.paging import timestamp
 
 _STATES = {"open": "open", "lost": "lost", "paid": "cashed-out", "back": "refunded"}
 
@@ -31,8 +31,8 @@ class MinesDesk:
     async def reference_for(self, quoted: str) -> str | None:
         return self._house.vault.subject(views.ROUND_TOKEN, quoted)
 
-    async def shelves(self, player: str) -> Sequence[Shelf]:
-        return [Shelf(MinesRound, "by_player", f"{owner}/") for owner in wallet_owners(player)]
+    async def ranges(self, player: str) -> Sequence[IndexRange]:
+        return [IndexRange(MinesRound, "by_player", f"{owner}/") for owner in wallet_owners(player)]
 
     def shuts_out(self, record: MinesRound) -> bool:
         return not record.stake.debited

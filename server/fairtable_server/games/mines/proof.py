@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from fairtable.mines.v1 import mines_pb2 as pb
 from fairtable_server.core.parameters import Parameter
-from fairtable_server.games.mines import rules
-from fairtable_server.house.proofs import (
+from fairtable_server.engine.verdicts import (
     SEED_VALUES,
     Draw,
     Verdict,
@@ -14,6 +13,7 @@ from fairtable_server.house.proofs import (
     differs,
     single_use_verdicts,
 )
+from fairtable_server.games.mines import rules
 
 PARAMETERS = (Parameter("mines", rules.MINE_COUNTS, "How many mines the board hides."),)
 FORMS = (pb.RoundForms, pb.RoundForm)

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from fairtable_server.engine.seeds import Seed
 from fairtable_server.games.mines import rules
-from fairtable_server.house.ledger import owner_key
-from fairtable_server.house.seeds import Seed
-from fairtable_server.house.stakes import Stake, Staked
 from fairtable_server.ports.store import Record
+from fairtable_server.wallet.ledger import owner_key
+from fairtable_server.wallet.stakes import Stake, Staked
 
 GAME = "mines"
 
@@ -22,6 +22,7 @@ class MinesRound(Staked, frozen=True):
     That is why the stake of a round that a reveal ends stays held until a later transaction.
     """
 
+    kind_name = "MinesRound"
     indexes = (*Staked.indexes, "by_player")
     secret_until_durable = True
 
@@ -73,6 +74,8 @@ class MinesRound(Staked, frozen=True):
 
 class MinesPlayer(Record, frozen=True):
     """Keyed by owner. Only a start writes it, so `last_round` may be long over."""
+
+    kind_name = "MinesPlayer"
 
     next_seed: Seed
     client_seed: str

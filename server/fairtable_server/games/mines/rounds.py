@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.core.ids import new_reference
 from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed, seed_text
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS
 from fairtable_server.games.mines import rules, views
 from fairtable_server.games.mines.records import GAME, MinesPlayer, MinesRound
-from fairtable_server.house.cashier import Holder
-from fairtable_server.house.replays import Request, request_id_reused
-from fairtable_server.house.seeds import DEFAULT_CLIENT_SEED, new_seed, seed_text
-from fairtable_server.house.settlement import REVIEW_DELAY_MS
-from fairtable_server.house.table import House
-from fairtable_server.house.totals import Tally
 from fairtable_server.ports.store import Transaction, require
+from fairtable_server.runtime.request_ids import Request, request_id_reused
+from fairtable_server.wallet.cashier import Holder
+from fairtable_server.wallet.totals import Tally
 
 
 class Order(msgspec.Struct, frozen=True, gc=False):

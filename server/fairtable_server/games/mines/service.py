@@ -5,14 +5,14 @@ from functools import cache, partial
 from fairtable.mines.v1 import mines_pb2 as pb
 from fairtable.v1.common_pb2 import ReturnForm
 from fairtable_server.core.errors import Refusal, invalid
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import read_client_seed
 from fairtable_server.games.mines import rules, views
 from fairtable_server.games.mines.records import GAME, MinesPlayer, MinesRound
 from fairtable_server.games.mines.rounds import Order, Rounds, begun, round_not_found
-from fairtable_server.house.replays import fingerprint, read_request_id
-from fairtable_server.house.seeds import read_client_seed
-from fairtable_server.house.table import House
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction
+from fairtable_server.runtime.request_ids import fingerprint, read_request_id
 
 
 def _check_mine_count(mine_count: int) -> None:
@@ -40,7 +40,7 @@ class MinesServicer:
         asked = (form.bet_amount_cents, form.mine_count, read_client_seed(form.client_seed))
         commitment = form.server_seed_hash.strip().lower()
         holder = await house.cashier.identify(form.token or call.bearer, to_debit=True)
-        request = house.replays.request(holder.owner, form.request_id, fingerprint("start", *asked, commitment))
+        request = house.request_ids.request(holder.owner, form.request_id, fingerprint("start", *asked, commitment))
         await house.pauses.refresh()
         game, first = await house.store.run(partial(self._rounds.start, Order(holder, request, *asked, commitment)))
         return views.started_form(house.vault, await house.cashier.finish(game, first=first))

@@ -8,8 +8,8 @@ from random import Random
 from fairtable_server.core.money import MAX_CENTS
 from fairtable_server.core.parameters import Parameter
 from fairtable_server.core.statistics import Estimate, Fit, estimate_return, even_fit
+from fairtable_server.engine.simulation import CLIENT_SEED, Counts, server_seed
 from fairtable_server.games.mines import rules
-from fairtable_server.house.simulation import CLIENT_SEED, Counts, server_seed
 
 PARAMETERS = (
     Parameter("mines", rules.MINE_COUNTS, "How many mines each board hides.", 5),

@@ -1,11 +1,11 @@
 """What a player is shown. Each view lists its fields, and the board only once the round is over."""
 
 from fairtable.mines.v1 import mines_pb2 as pb
+from fairtable_server.core.vault import Vault
+from fairtable_server.engine.seeds import proof_form, seed_text
 from fairtable_server.games.mines import rules
 from fairtable_server.games.mines.records import GAME, MinesRound
-from fairtable_server.house.paging import timestamp
-from fairtable_server.house.seeds import proof_form, seed_text
-from fairtable_server.house.vault import Vault
+from fairtable_server.runtime.paging import timestamp
 
 ROUND_TOKEN = "round"
 _STATES = {

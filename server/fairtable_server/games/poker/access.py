@@ -4,9 +4,9 @@ import msgspec
 
 from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.ids import is_reference
+from fairtable_server.core.vault import Vault
 from fairtable_server.games.poker.names import name_key
 from fairtable_server.games.poker.records import Game, User, UserName
-from fairtable_server.house.vault import Vault
 from fairtable_server.ports.store import Transaction, require
 
 _PLAYER_TOKEN = "poker"

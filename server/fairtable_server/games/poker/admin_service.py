@@ -5,17 +5,17 @@ from functools import partial
 from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED
 from fairtable_server.games.poker import play
 from fairtable_server.games.poker.access import find_user, player_not_found
 from fairtable_server.games.poker.letters import Letters, run_and_mail
 from fairtable_server.games.poker.names import name_key, read_name
 from fairtable_server.games.poker.records import Game, Hand, User, UserName, open_prefix
-from fairtable_server.house.actions import record_action, rename_paused_player
-from fairtable_server.house.replays import fingerprint
-from fairtable_server.house.seeds import DEFAULT_CLIENT_SEED
-from fairtable_server.house.table import House
+from fairtable_server.office.actions import record_action, rename_paused_player
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction, require, scan_pages
+from fairtable_server.runtime.request_ids import fingerprint
 
 
 class PokerAdminServicer:
@@ -29,7 +29,7 @@ class PokerAdminServicer:
         house = self._house
         name = read_name(form.name, "name")
         key = name_key(name)
-        request = house.replays.request("operator", form.request_id, fingerprint("erase", key))
+        request = house.request_ids.request("operator", form.request_id, fingerprint("erase", key))
 
         def shut_out(tx: Transaction) -> User | pb.ErasedUserForm:
             tx.prefetch(request.address, (UserName, key))

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from fairtable_server.engine.audit import Audit, Findings
 from fairtable_server.games.poker import rules
 from fairtable_server.games.poker.dealing import deal_of
 from fairtable_server.games.poker.records import Game, Hand, User, finished_prefix, hand_key
-from fairtable_server.house.audit import Audit, Findings
 from fairtable_server.ports.store import require, scan_pages
 
 

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import msgspec
 
+from fairtable_server.core.cards import Cards
+from fairtable_server.core.vault import Vault
+from fairtable_server.engine.seeds import seed_text
 from fairtable_server.games.poker import rules
-from fairtable_server.games.poker.cards import Cards
 from fairtable_server.games.poker.records import Game
-from fairtable_server.house.seeds import seed_text
-from fairtable_server.house.vault import Vault
 
 
 class Deal(msgspec.Struct, frozen=True, gc=False):

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable.poker.v1.poker_pb2 import CardForm
 from fairtable_server.core.errors import Refusal
+from fairtable_server.engine.archive import Desk, IndexRange, Span
+from fairtable_server.engine.house import House
+from fairtable_server.engine.recovery import renew
+from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.poker import access, play, views
 from fairtable_server.games.poker.names import read_name
 from fairtable_server.games.poker.records import GAME, Game, Hand, User, finished_prefix, open_prefix
-from fairtable_server.house.admin.desk import Desk, Shelf, Span
-from fairtable_server.house.admin.recovery import renew
-from fairtable_server.house.paging import timestamp
-from fairtable_server.house.seeds import new_seed
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import require, scan_pages
+from fairtable_server.runtime.paging import timestamp
 
 
 class PokerDesk:
@@ -35,13 +35,17 @@ class PokerDesk:
         except Refusal:
             return None
 
-    async def shelves(self, player: str) -> Sequence[Shelf]:
+    async def ranges(self, player: str) -> Sequence[IndexRange]:
         try:
             name = read_name(player, "player")
         except Refusal:
             return []
         user = await self._house.store.run(lambda tx: access.find_user(tx, name))
-        return [Shelf(Hand, "by_player", prefix(user.key)) for prefix in (open_prefix, finished_prefix)] if user else []
+        return (
+            [IndexRange(Hand, "by_player", prefix(user.key)) for prefix in (open_prefix, finished_prefix)]
+            if user
+            else []
+        )
 
     def shuts_out(self, record: Game) -> bool:
         return False

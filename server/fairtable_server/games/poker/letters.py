@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
+from fairtable_server.core.cards import CARD_IDS, DECK_SIZE, Cards, rank_name, suit_name
+from fairtable_server.core.hands import rank_of
+from fairtable_server.engine.house import House
 from fairtable_server.games.poker import rules
 from fairtable_server.games.poker.access import seat_token
-from fairtable_server.games.poker.cards import CARD_IDS, DECK_SIZE, Cards, rank_name, suit_name
 from fairtable_server.games.poker.dealing import Deal
-from fairtable_server.games.poker.evaluator import rank_of
 from fairtable_server.games.poker.records import Game, User
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import T, Transaction
 
 _CARD_LINES = [f"Card: {rank_name(card)} of {suit_name(card)}\nCard Id: {CARD_IDS[card]}" for card in range(DECK_SIZE)]

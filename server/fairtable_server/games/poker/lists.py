@@ -3,10 +3,10 @@
 import asyncio
 
 from fairtable.poker.v1 import poker_pb2 as pb
+from fairtable_server.engine.house import House
 from fairtable_server.games.poker.records import Game, Hand, User
-from fairtable_server.house.paging import read_page_size
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import require
+from fairtable_server.runtime.paging import read_page_size
 
 _RANKINGS = "poker rankings"
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from fairtable_server.core.cards import CARD_BY_ID, CARD_IDS, Cards
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.ids import new_reference
+from fairtable_server.core.vault import Vault
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.poker import rules
 from fairtable_server.games.poker.access import forbidden
-from fairtable_server.games.poker.cards import CARD_BY_ID, CARD_IDS, Cards
 from fairtable_server.games.poker.dealing import Deal, deal_of, exchange_of
 from fairtable_server.games.poker.letters import Letters
 from fairtable_server.games.poker.records import Game, Hand, User, hand_key
-from fairtable_server.house.seeds import new_seed
-from fairtable_server.house.table import House
-from fairtable_server.house.vault import Vault
 from fairtable_server.ports.store import Transaction, require
 
 _CARDS_FIELD = "card_ids_to_exchange"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from fairtable.poker.v1 import poker_pb2 as pb
+from fairtable_server.core.cards import CARD_IDS, Cards, rank_name, suit_name
+from fairtable_server.core.hands import rank_of
+from fairtable_server.engine.verdicts import SEED_VALUES, Draw, Verdict, commitment_faults, differs, single_use_verdicts
 from fairtable_server.games.poker import rules
-from fairtable_server.games.poker.cards import CARD_IDS, Cards, rank_name, suit_name
-from fairtable_server.games.poker.evaluator import rank_of
-from fairtable_server.house.proofs import SEED_VALUES, Draw, Verdict, commitment_faults, differs, single_use_verdicts
 
 PARAMETERS = ()
 FORMS = (pb.GameHistoryForms, pb.GameHistoryForm)

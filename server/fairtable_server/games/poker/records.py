@@ -4,9 +4,9 @@ from typing import Literal
 
 from fairtable_server.core.ids import digest
 from fairtable_server.core.time import sortable
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, Seed
 from fairtable_server.games.poker import rules
 from fairtable_server.games.poker.names import ERASED_NAME
-from fairtable_server.house.seeds import DEFAULT_CLIENT_SEED, Seed
 from fairtable_server.ports.store import Record
 
 GAME = "poker"
@@ -19,6 +19,7 @@ GameState = Literal["open", "showdown", "forfeit", "void"]
 class User(Record, frozen=True):
     """Keyed by a random id. An erased one keeps its score, so that the points still add up."""
 
+    kind_name = "User"
     indexes = ("by_rank", "by_email")
 
     name: str
@@ -64,12 +65,15 @@ def email_prefix(email: str) -> str:
 class UserName(Record, frozen=True):
     """Keyed by `names.name_key`, which keeps names unique."""
 
+    kind_name = "UserName"
+
     user_id: str
 
 
 class Game(Record, frozen=True):
     """Keyed by its `game_urlsafe_key`. It holds no card: they all follow from the sealed seed."""
 
+    kind_name = "Game"
     indexes = ("by_waiting",)
     timelines = ("key",)
 
@@ -111,6 +115,7 @@ class Game(Record, frozen=True):
 class Hand(Record, frozen=True):
     """One player's part in a game, and its row in their lists. Its cards are written when the game ends."""
 
+    kind_name = "Hand"
     indexes = ("by_player",)
     timelines = ("key",)
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from fairtable_server.core.batches import batches
 from fairtable_server.core.time import HOUR_MS, MINUTE_MS, SECOND_MS
+from fairtable_server.engine.house import House
 from fairtable_server.games.poker.letters import Letters, run_and_mail
 from fairtable_server.games.poker.records import Game, User
-from fairtable_server.house.jobs import Job
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import LAST_CHARACTER, MAX_RECORDS_PER_TRANSACTION, Transaction, require
+from fairtable_server.runtime.jobs import Job
 
 JOB = "remind"
 PAGE_SIZE = 240

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from fairtable_server.core import fair
-from fairtable_server.games.poker.cards import DECK_SIZE, Cards
-from fairtable_server.games.poker.evaluator import strength
+from fairtable_server.core.cards import DECK_SIZE, Cards
+from fairtable_server.core.hands import strength
 
 SEATS = (0, 1)
 HAND_SIZE = 5

@@ -4,17 +4,17 @@ from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
+from fairtable_server.core.hands import CATEGORY_NAMES, rank_of
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import read_client_seed
 from fairtable_server.games.poker import lists, play, rules, users, views
 from fairtable_server.games.poker.access import forbidden, identify, named_user, read_game_key
-from fairtable_server.games.poker.evaluator import CATEGORY_NAMES, rank_of
 from fairtable_server.games.poker.letters import Letters, outcome, run_and_mail
 from fairtable_server.games.poker.names import name_key, read_name
 from fairtable_server.games.poker.records import GAME, Game, User, UserName, finished_prefix, open_prefix
-from fairtable_server.house.replays import fingerprint
-from fairtable_server.house.seeds import read_client_seed
-from fairtable_server.house.table import House
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction, require
+from fairtable_server.runtime.request_ids import fingerprint
 
 
 class PokerServicer:
@@ -43,7 +43,7 @@ class PokerServicer:
             raise invalid("player_two", "must not be the same player as player_one", "SAME_PLAYER")
         client_seed = read_client_seed(form.client_seed)
         commitment = form.server_seed_hash.strip().lower()
-        request = house.replays.request(
+        request = house.request_ids.request(
             caller.scope, form.request_id, fingerprint("new", keys, client_seed, commitment)
         )
 
@@ -76,7 +76,7 @@ class PokerServicer:
         caller = identify(house.vault, call.bearer)
         name, key = read_name(form.player, "player"), read_game_key(form.game_urlsafe_key)
         given_up = play.read_cards(form.card_ids_to_exchange)
-        request = house.replays.request(caller.scope, form.request_id, fingerprint("move", key, given_up))
+        request = house.request_ids.request(caller.scope, form.request_id, fingerprint("move", key, given_up))
 
         def move(tx: Transaction, letters: Letters) -> pb.MoveResultForm:
             tx.prefetch(request.address, (User, caller.user_id), (Game, key))
@@ -96,7 +96,7 @@ class PokerServicer:
         house = self._house
         caller = identify(house.vault, call.bearer)
         name, key = read_name(form.player, "player"), read_game_key(form.game_urlsafe_key)
-        request = house.replays.request(caller.scope, form.request_id, fingerprint("forfeit", key))
+        request = house.request_ids.request(caller.scope, form.request_id, fingerprint("forfeit", key))
 
         def forfeit(tx: Transaction, letters: Letters) -> pb.StringMessage:
             tx.prefetch(request.address, (User, caller.user_id), (Game, key))
@@ -168,7 +168,7 @@ class PokerServicer:
         name = read_name(form.player, "player")
         if not (client_seed := read_client_seed(form.client_seed)):
             raise missing("client_seed")
-        request = self._house.replays.request(caller.scope, form.request_id, fingerprint("seed", client_seed))
+        request = self._house.request_ids.request(caller.scope, form.request_id, fingerprint("seed", client_seed))
 
         def change(tx: Transaction) -> pb.SeedsForm:
             tx.prefetch(request.address, (User, caller.user_id))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
 
+from fairtable_server.core.cards import DECK_SIZE
+from fairtable_server.core.hands import Category, strength
 from fairtable_server.core.statistics import Estimate, Fit, estimate_return, even_fit, weighted_fit
+from fairtable_server.engine.simulation import CLIENT_SEED, Counts, server_seed
 from fairtable_server.games.poker import rules
-from fairtable_server.games.poker.cards import DECK_SIZE
-from fairtable_server.games.poker.evaluator import Category, strength
-from fairtable_server.house.simulation import CLIENT_SEED, Counts, server_seed
 
 PARAMETERS = ()
 # How many of the 2,598,960 hands fall in each Category.

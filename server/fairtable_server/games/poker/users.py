@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
 from fairtable_server.core.time import HOUR_MS
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.poker.access import find_user, player_token
 from fairtable_server.games.poker.letters import Letters, run_and_mail
 from fairtable_server.games.poker.names import ERASED_NAME, name_key, read_name
 from fairtable_server.games.poker.records import User, UserName, email_prefix
-from fairtable_server.house.mail.addresses import wire_address
-from fairtable_server.house.replays import fingerprint
-from fairtable_server.house.seeds import new_seed
-from fairtable_server.house.table import House
+from fairtable_server.mail.addresses import wire_address
 from fairtable_server.ports.store import Transaction
+from fairtable_server.runtime.request_ids import fingerprint
 
 MAX_EMAIL_LENGTH = 254
 # Recovery by address alone lists this many of its players. Any other is found by name.
@@ -44,7 +44,7 @@ def read_email(typed: str) -> str:
 async def sign_up(house: House, form: pb.UserForm) -> pb.TokenForm:
     name, email = read_name(form.name, "name"), read_email(form.email)
     key = name_key(name)
-    request = house.replays.anonymous_request(form.request_id, fingerprint("sign up", key, email.casefold()))
+    request = house.request_ids.anonymous_request(form.request_id, fingerprint("sign up", key, email.casefold()))
     user = User(secrets.token_hex(16), name, email, house.clock(), new_seed(house.vault))
 
     def create(tx: Transaction) -> pb.TokenForm:
@@ -66,7 +66,7 @@ async def mail_recovery_codes(house: House, form: pb.RecoverUserForm) -> pb.Stri
     address = form.email.strip() and email_prefix(read_email(form.email))
     if not name and not address:
         raise invalid("name", "or email is required", "MISSING_FIELD")
-    request = house.replays.anonymous_request(form.request_id, fingerprint("recover", name_key(name), address))
+    request = house.request_ids.anonymous_request(form.request_id, fingerprint("recover", name_key(name), address))
     sharing = [] if name else await house.store.scan(User, "by_email", prefix=address, limit=MAX_PLAYERS_PER_RECOVERY)
 
     def mail(tx: Transaction, letters: Letters) -> pb.StringMessage:
@@ -91,7 +91,7 @@ async def redeem_recovery_code(house: House, form: pb.RecoveryCodeForm) -> pb.To
     if subject is None:
         raise refusal
     user_id, token_number, expires_ms, _ = subject.split("-")
-    request = house.replays.anonymous_request(form.request_id, fingerprint("redeem", subject))
+    request = house.request_ids.anonymous_request(form.request_id, fingerprint("redeem", subject))
 
     def redeem(tx: Transaction) -> pb.TokenForm:
         tx.prefetch(request.address, (User, user_id))

@@ -2,14 +2,14 @@
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid
+from fairtable_server.engine.house import House
 from fairtable_server.games.roulette import views
 from fairtable_server.games.roulette.records import RouletteSession, RouletteToken, token_key
 from fairtable_server.games.roulette.tokens import MAX_TOKEN_ID_LENGTH
-from fairtable_server.house.actions import record_action
-from fairtable_server.house.replays import fingerprint
-from fairtable_server.house.table import House
+from fairtable_server.office.actions import record_action
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction, require
+from fairtable_server.runtime.request_ids import fingerprint
 
 
 def _read_token_id(typed: str) -> str:
@@ -42,7 +42,7 @@ class RouletteAdminServicer:
     async def VoidToken(self, form: pb.VoidTokenForm, call: Call) -> pb.TokenStateForm:
         token_id = _read_token_id(form.token_id)
         key = token_key(token_id)
-        request = self._house.replays.request("operator", form.request_id, fingerprint("void", token_id))
+        request = self._house.request_ids.request("operator", form.request_id, fingerprint("void", token_id))
 
         def void(tx: Transaction) -> pb.TokenStateForm:
             token = tx.get(RouletteToken, key)

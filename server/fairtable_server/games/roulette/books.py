@@ -1,6 +1,7 @@
 """The audit of roulette: every spin is drawn and paid again, and every JWT has opened one session."""
 
 from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.audit import Audit, Counted, Findings, differs
 from fairtable_server.games.roulette import rules
 from fairtable_server.games.roulette.records import (
     GAME,
@@ -11,9 +12,8 @@ from fairtable_server.games.roulette.records import (
     seed_key,
     token_key,
 )
-from fairtable_server.house.audit import Audit, Counted, Findings, differs
-from fairtable_server.house.totals import Tally
 from fairtable_server.ports.store import require, scan_pages
+from fairtable_server.wallet.totals import Tally
 
 
 async def audit_books(audit: Audit) -> None:

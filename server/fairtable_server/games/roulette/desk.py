@@ -7,6 +7,10 @@ from msgspec.structs import replace
 
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable_server.core.money import format_cents
+from fairtable_server.engine.archive import Desk, IndexRange, Span
+from fairtable_server.engine.house import House
+from fairtable_server.engine.recovery import end_staked_play
+from fairtable_server.engine.seeds import seed_text
 from fairtable_server.games.roulette import rules, views
 from fairtable_server.games.roulette.records import (
     GAME,
@@ -20,12 +24,8 @@ from fairtable_server.games.roulette.records import (
     token_key,
 )
 from fairtable_server.games.roulette.sessions import Sessions
-from fairtable_server.house.admin.desk import Desk, Shelf, Span
-from fairtable_server.house.admin.recovery import end_staked_play
-from fairtable_server.house.paging import timestamp
-from fairtable_server.house.seeds import seed_text
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import require, scan_pages
+from fairtable_server.runtime.paging import timestamp
 
 _INDEX = "by_session"
 
@@ -45,8 +45,8 @@ class RouletteDesk:
         token = await self._house.store.get(RouletteToken, token_key(quoted))
         return token.reference if token else None
 
-    async def shelves(self, player: str) -> Sequence[Shelf]:
-        return [Shelf(RouletteSession, "by_player", player_prefix(player))]
+    async def ranges(self, player: str) -> Sequence[IndexRange]:
+        return [IndexRange(RouletteSession, "by_player", player_prefix(player))]
 
     def shuts_out(self, record: RouletteSession) -> bool:
         return record.testing

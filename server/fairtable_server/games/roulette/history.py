@@ -3,6 +3,8 @@
 from itertools import chain, islice
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import Seed, seed_text
 from fairtable_server.games.roulette import views
 from fairtable_server.games.roulette.records import (
     GAME,
@@ -12,10 +14,8 @@ from fairtable_server.games.roulette.records import (
     seed_key,
     spin_position,
 )
-from fairtable_server.house.paging import read_page_size
-from fairtable_server.house.seeds import Seed, seed_text
-from fairtable_server.house.table import House
 from fairtable_server.ports.store import require
+from fairtable_server.runtime.paging import read_page_size
 
 
 async def list_spins(house: House, session: RouletteSession, page_size: int, page_token: str) -> pb.SpinRecordForms:

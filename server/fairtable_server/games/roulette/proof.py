@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
+from fairtable_server.engine.verdicts import SEED_VALUES, Draw, Verdict, amount_differs, commitment_faults, differs
 from fairtable_server.games.roulette import rules
-from fairtable_server.house.proofs import SEED_VALUES, Draw, Verdict, amount_differs, commitment_faults, differs
 
 PARAMETERS = ()
 FORMS = (pb.SpinRecordForms, pb.SpinRecordForm)

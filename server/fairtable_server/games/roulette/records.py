@@ -3,13 +3,13 @@
 from typing import Literal
 
 from fairtable_server.core.ids import REFERENCE_LENGTH, digest
+from fairtable_server.core.players import fold_name
 from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.seeds import Seed
 from fairtable_server.games.roulette.rules import Bet, StopReason
-from fairtable_server.house.pauses import switch_name
-from fairtable_server.house.seeds import Seed
-from fairtable_server.house.stakes import Staked
-from fairtable_server.house.totals import Tally
 from fairtable_server.ports.store import Record
+from fairtable_server.wallet.stakes import Staked
+from fairtable_server.wallet.totals import Tally
 
 GAME = "roulette"
 
@@ -17,6 +17,7 @@ GAME = "roulette"
 class RouletteSession(Staked, frozen=True, omit_defaults=True):
     """Its stake is the buy-in. A JWT or testing session has none."""
 
+    kind_name = "RouletteSession"
     indexes = (*Staked.indexes, "by_player", "by_overnight")
     timelines = (*Staked.timelines, "by_overnight")
 
@@ -54,7 +55,7 @@ class RouletteSession(Staked, frozen=True, omit_defaults=True):
 
 
 def player_prefix(player: str) -> str:
-    return f"{digest(switch_name(player))}/"
+    return f"{digest(fold_name(player))}/"
 
 
 class RoulettePlay(Record, frozen=True, omit_defaults=True):
@@ -64,6 +65,7 @@ class RoulettePlay(Record, frozen=True, omit_defaults=True):
     one without pockets, so that its request id is taken too.
     """
 
+    kind_name = "RoulettePlay"
     indexes = ("by_session",)
     timelines = ("key", "by_session")
 
@@ -92,6 +94,8 @@ def spin_position(reference: str, nonce: int) -> str:
 class RouletteSeed(Record, frozen=True):
     """A seed that was rotated out, and so revealed."""
 
+    kind_name = "RouletteSeed"
+
     seed: Seed
     next_commitment: str
 
@@ -102,6 +106,8 @@ def seed_key(reference: str, seed_number: int) -> str:
 
 class RouletteToken(Record, frozen=True):
     """A JWT that is spent or void. It never expires: a token need not, and its receipt stays available."""
+
+    kind_name = "RouletteToken"
 
     token_id: str
     state: Literal["spent", "void"]

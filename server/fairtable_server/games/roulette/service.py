@@ -6,13 +6,13 @@ from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable.v1.common_pb2 import ReturnForm
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.money import check_amount
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import read_client_seed, seed_text
 from fairtable_server.games.roulette import history, rules, spins, views
 from fairtable_server.games.roulette.records import RouletteSession
 from fairtable_server.games.roulette.sessions import Sessions, no_session, session_reference
-from fairtable_server.house.replays import read_request_id
-from fairtable_server.house.seeds import read_client_seed, seed_text
-from fairtable_server.house.table import House
 from fairtable_server.ports.rpc import Call
+from fairtable_server.runtime.request_ids import read_request_id
 
 MAX_AUTOPLAY_SPINS = 1000
 

@@ -8,6 +8,8 @@ from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
 from fairtable_server.core.ids import new_reference
 from fairtable_server.core.money import check_amount
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed
 from fairtable_server.games.roulette import tokens
 from fairtable_server.games.roulette.records import (
     GAME,
@@ -17,13 +19,11 @@ from fairtable_server.games.roulette.records import (
     token_key,
 )
 from fairtable_server.games.roulette.views import SESSION_TOKEN
-from fairtable_server.house.guests import require_demo
-from fairtable_server.house.replays import Request, fingerprint, read_request_id, request_id_reused
-from fairtable_server.house.seeds import DEFAULT_CLIENT_SEED, new_seed
-from fairtable_server.house.table import House
-from fairtable_server.house.totals import Tally
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Address, Transaction
+from fairtable_server.runtime.request_ids import Request, fingerprint, read_request_id, request_id_reused
+from fairtable_server.wallet.guests import require_demo
+from fairtable_server.wallet.totals import Tally
 
 
 def session_reference(house: House, call: Call) -> str:
@@ -64,7 +64,7 @@ class Sessions:
         if form.wallet_token or form.HasField("buy_in_cents"):
             raise invalid("wallet_token" if form.wallet_token else "buy_in_cents", "is only allowed in normal mode")
         check_amount(form.balance_cents, "balance_cents")
-        request = self._house.replays.anonymous_request(form.request_id, fingerprint("testing", form.balance_cents))
+        request = self._house.request_ids.anonymous_request(form.request_id, fingerprint("testing", form.balance_cents))
         self._house.throttle.admit("testing sessions", call.address)
         blank = replace(self._blank(form.balance_cents), testing=True)
         return await self._open(blank, call, request, (), lambda _: blank)
@@ -75,7 +75,7 @@ class Sessions:
             raise Refusal(Code.UNAUTHENTICATED, "TOKEN_MISSING", message)
         token = tokens.read_token(self._house.jwt_secret, jwt)
         key = token_key(token.token_id)
-        request = self._house.replays.request(f"jwt {key}", form.request_id, fingerprint("redeem", *token))
+        request = self._house.request_ids.request(f"jwt {key}", form.request_id, fingerprint("redeem", *token))
         blank = replace(self._blank(token.balance_cents), token_id=token.token_id, player=token.player)
 
         def spend(tx: Transaction) -> RouletteSession:
@@ -98,7 +98,7 @@ class Sessions:
         check_amount(cents, "buy_in_cents", self._house.policy.min_stake_cents)
         cashier = self._house.cashier
         holder = await cashier.identify(form.wallet_token, to_debit=True)
-        request = self._house.replays.request(holder.owner, form.request_id, fingerprint("buy in", cents))
+        request = self._house.request_ids.request(holder.owner, form.request_id, fingerprint("buy in", cents))
         blank = replace(self._blank(cents), player=holder.player_id)
 
         def debit(tx: Transaction) -> RouletteSession:

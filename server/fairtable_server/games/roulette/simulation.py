@@ -6,8 +6,8 @@ from fractions import Fraction
 from random import Random
 
 from fairtable_server.core.statistics import Estimate, Fit, estimate_return, even_fit
+from fairtable_server.engine.simulation import CLIENT_SEED, Counts, server_seed
 from fairtable_server.games.roulette import rules
-from fairtable_server.house.simulation import CLIENT_SEED, Counts, server_seed
 
 PARAMETERS = ()
 _SESSION_SPINS = 1000

@@ -9,6 +9,9 @@ from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
 from fairtable_server.core.money import format_cents
 from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import new_seed, seed_text
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS
 from fairtable_server.games.roulette import rules
 from fairtable_server.games.roulette.records import (
     GAME,
@@ -19,13 +22,10 @@ from fairtable_server.games.roulette.records import (
 )
 from fairtable_server.games.roulette.rules import Bet, BetType
 from fairtable_server.games.roulette.sessions import no_session, session_ended
-from fairtable_server.house.policy import Policy
-from fairtable_server.house.replays import request_id_reused
-from fairtable_server.house.seeds import new_seed, seed_text
-from fairtable_server.house.settlement import REVIEW_DELAY_MS
-from fairtable_server.house.table import House
-from fairtable_server.house.totals import Tally
 from fairtable_server.ports.store import Transaction, require
+from fairtable_server.runtime.policy import Policy
+from fairtable_server.runtime.request_ids import request_id_reused
+from fairtable_server.wallet.totals import Tally
 
 _PARITIES: dict[int, BetType] = {pb.PARITY_ODD: "odd", pb.PARITY_EVEN: "even"}
 _ROTATION = "rotate"

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
+from fairtable_server.engine.house import House
+from fairtable_server.engine.seeds import Seed, proof_form, seed_text
 from fairtable_server.games.roulette import rules, tokens
 from fairtable_server.games.roulette.records import RoulettePlay, RouletteSession
 from fairtable_server.games.roulette.rules import Bet
-from fairtable_server.house.paging import timestamp
-from fairtable_server.house.seeds import Seed, proof_form, seed_text
-from fairtable_server.house.table import House
+from fairtable_server.runtime.paging import timestamp
 
 SESSION_TOKEN = "session"
 _PARITIES = {"odd": pb.PARITY_ODD, "even": pb.PARITY_EVEN}

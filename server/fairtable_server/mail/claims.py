@@ -1,0 +1,96 @@
+"""The transactions on either side of a send: taking mail up, and recording what became of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fairtable_server.core.time import DAY_MS
+from fairtable_server.mail.addresses import inbox_of
+from fairtable_server.mail.message import Composer
+from fairtable_server.mail.outbox import Outbox
+from fairtable_server.mail.records import Mail, Mailbox, MailReceipt, Outcome
+from fairtable_server.mail.schedule import GIVE_UP_MS, book, retry_delay_ms
+from fairtable_server.mail.unsubscribe import unsubscribe_url
+from fairtable_server.ports.mail import Envelope
+from fairtable_server.ports.store import Transaction
+from fairtable_server.runtime.context import Context
+
+RECEIPT_MS = 7 * DAY_MS
+
+
+class Claim(NamedTuple):
+    """The right to send one mail, until the lease ends."""
+
+    envelope: Envelope
+    mailbox_key: str
+    taken_ms: int
+
+
+class Taken(NamedTuple):
+    claims: list[Claim]
+    # The mail that will never be sent, by key.
+    closed: dict[str, Outcome]
+
+
+class Claims:
+    def __init__(self, context: Context, lease_ms: int) -> None:
+        self._context = context
+        self._outbox = Outbox(context.vault, context.clock, context.tasks)
+        self._lease_ms = lease_ms
+        self._per_hour = context.policy.mails_per_address_per_hour
+        self._composer = Composer(context.policy.mail_from)
+
+    def take(self, keys: Sequence[str], tx: Transaction) -> Taken:
+        """Leases those of these mails that are due and may go now. The limit holds or drops the others."""
+        now_ms = self._context.clock()
+        taken = Taken([], {})
+        tx.prefetch(*((Mail, key) for key in keys))
+        due: list[tuple[Mail, Claim]] = []
+        for key in keys:
+            if (mail := tx.get(Mail, key)) and mail.due_ms <= max(now_ms, mail.staged_ms):
+                try:
+                    due.append((mail, self._prepare(mail, now_ms)))
+                except ValueError:
+                    taken.closed[key] = "rejected"
+        tx.prefetch(*((Mailbox, claim.mailbox_key) for _, claim in due))
+        for mail, claim in due:
+            mailbox = tx.get(Mailbox, claim.mailbox_key) or Mailbox(claim.mailbox_key, 0)
+            if mailbox.unsubscribed:
+                taken.closed[mail.key] = "unsubscribed"
+                continue
+            if not mail.booked:
+                if not (booking := book(mailbox, now_ms, self._per_hour, mail.urgent)):
+                    taken.closed[mail.key] = "over_limit"
+                    continue
+                mailbox, from_ms = booking
+                tx.put(mailbox)
+                if from_ms > now_ms:
+                    tx.put(replace(mail, due_ms=from_ms, booked=True))
+                    continue
+            tx.put(replace(mail, due_ms=now_ms + self._lease_ms if self._lease_ms else mail.due_ms, booked=True))
+            taken.claims.append(claim)
+        for key, outcome in taken.closed.items():
+            self.close(key, outcome, tx)
+        return taken
+
+    def close(self, key: str, outcome: Outcome, tx: Transaction) -> Outcome:
+        tx.delete(Mail, key)
+        tx.put(MailReceipt(key, self._context.clock() + RECEIPT_MS, outcome))
+        return outcome
+
+    def put_off(self, key: str, tx: Transaction) -> Outcome | None:
+        """After a failed attempt."""
+        now_ms = self._context.clock()
+        if (mail := tx.get(Mail, key)) is None:
+            return None
+        if now_ms >= mail.staged_ms + GIVE_UP_MS:
+            return self.close(key, "given_up", tx)
+        tx.put(replace(mail, failures=mail.failures + 1, due_ms=now_ms + retry_delay_ms(mail.failures + 1)))
+        return None
+
+    def _prepare(self, mail: Mail, now_ms: int) -> Claim:
+        letter = self._outbox.read(mail)
+        mailbox_key = self._context.vault.sign(f"mailbox {inbox_of(letter.to)}")
+        envelope = self._composer.compose(mail, letter, unsubscribe_url(self._context, mailbox_key))
+        return Claim(envelope, mailbox_key, now_ms)

@@ -1,0 +1,1 @@
+"""Work on a whole store: audit, backup, restore, migrate and upgrade."""

@@ -1,0 +1,63 @@
+"""`fairtable backup`: a copy of the embedded store as of one moment."""
+
+import hashlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from fairtable_server.adapters.sqlite.copying import copy_store, finish_copy
+from fairtable_server.app.data_folder import flush
+from fairtable_server.app.settings import Settings
+from fairtable_server.app.stores import store_file
+from fairtable_server.core.errors import SetupError
+from fairtable_server.core.time import system_clock
+from fairtable_server.maintenance.offline import opened, require_embedded
+
+_CHECKSUM_BYTES = 32
+_CHUNK_BYTES = 1 << 20
+
+
+async def back_up(settings: Settings, file: Path) -> None:
+    """The file appears only once it is whole and durable."""
+    require_embedded(settings)
+    source = store_file(settings)
+    if file.exists():
+        raise SetupError(f"{file} exists, and a backup never replaces a file. Choose another name.")
+    if not file.parent.is_dir():
+        raise SetupError(f"There is no folder {file.parent}.")
+    with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as scratch:
+        draft = Path(scratch, "draft")
+        now_ms = system_clock()
+        copy_store(source, draft)
+        async with opened(draft) as (store, header):
+            header.check_state()
+            await store.run(lambda tx: tx.put(replace(header, state="backup", backed_up_ms=now_ms)))
+        finish_copy(draft)
+        append_checksum(draft)
+        flush(draft)
+        draft.rename(file)
+    flush(file.parent)
+
+
+def append_checksum(file: Path) -> None:
+    """SQLite ignores what follows its last page. By itself it misses a changed value, or a last page cut short."""
+    checksum = _checksum(file, file.stat().st_size)
+    with file.open("ab") as backup:
+        backup.write(checksum)
+
+
+def verify_checksum(file: Path) -> None:
+    length = max(0, file.stat().st_size - _CHECKSUM_BYTES)
+    with file.open("rb") as backup:
+        backup.seek(length)
+        if backup.read() != _checksum(file, length):
+            raise SetupError(f"{file} is damaged, or was not written by `fairtable backup`.")
+
+
+def _checksum(file: Path, length: int) -> bytes:
+    digest = hashlib.sha256()
+    with file.open("rb") as backup:
+        for start in range(0, length, _CHUNK_BYTES):
+            digest.update(backup.read(min(_CHUNK_BYTES, length - start)))
+    return digest.digest()

@@ -1,0 +1,140 @@
+"""`fairtable restore`. A draft is made safe to serve, and only then takes the store's place."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fairtable.admin.v1.admin_pb2 import PlayForm
+from fairtable_server.adapters.local_tasks import LocalTasks
+from fairtable_server.adapters.sqlite.copying import copy_store, finish_copy
+from fairtable_server.adapters.sqlite.store import FILE_NAME, SqliteStore
+from fairtable_server.app.casino import build_casino
+from fairtable_server.app.data_folder import SWAP_FOLDER, flush, hold_data_folder, keep_new_secrets, read_kept_secrets
+from fairtable_server.app.operator import open_desks
+from fairtable_server.app.secrets import with_secrets
+from fairtable_server.app.settings import Settings
+from fairtable_server.core.errors import Refusal, SetupError
+from fairtable_server.core.time import system_clock
+from fairtable_server.games import GAMES
+from fairtable_server.maintenance.backup import verify_checksum
+from fairtable_server.maintenance.offline import opened, require_embedded
+from fairtable_server.office.actions import record_action
+from fairtable_server.office.views import play_form
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import Transaction
+from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, jwt_check
+
+_DRAFT_FOLDER = "restoring"
+# The store's own file is last, so that no log is ever left beside another store.
+_STORE_FILES = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME)
+
+
+@dataclass
+class Restored:
+    backed_up_ms: int | None
+    ended_count: int = 0
+    # Play whose money lies with a platform or a token's issuer, who may know of a later outcome.
+    to_reconcile: list[PlayForm] = field(default_factory=list)
+    old_store: Path | None = None
+    # False where it comes from outside the data folder, and so has to be changed there.
+    jwt_secret_is_generated: bool = True
+
+
+async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Restored:
+    require_embedded(settings)
+    verify_checksum(file)
+    folder = settings.data_dir
+    with hold_data_folder(folder, restoring=True):
+        if not replace_store and any((folder / name).exists() for name in _STORE_FILES):
+            raise SetupError(f"{folder} holds a store. Give --replace to set it aside, or choose another --data-dir.")
+        if await _was_migrated(folder / FILE_NAME):
+            raise SetupError(f"The store in {folder} was moved to Datastore, and money must not be in two places.")
+        kept_jwt_secret = read_kept_secrets(folder).get("JWT_SECRET")
+        from_environment = settings.jwt_secret is not None
+        settings = with_secrets(settings)
+        if settings.secret_key is None:
+            raise SetupError(f"A backup needs its SECRET_KEY. Set it, or put the server's secrets.json in {folder}.")
+        draft = folder / _DRAFT_FOLDER / FILE_NAME
+        shutil.rmtree(draft.parent, ignore_errors=True)
+        draft.parent.mkdir()
+        try:
+            copy_store(file, draft)
+            restored = await _make_safe(settings, draft, kept_jwt_secret)
+            restored.jwt_secret_is_generated = not (from_environment or settings.secret_manager_prefix)
+            finish_copy(draft)
+            flush(draft)
+            if kept_jwt_secret:
+                keep_new_secrets(folder, ["JWT_SECRET"])
+            restored.old_store = _swap(folder, draft)
+        finally:
+            shutil.rmtree(draft.parent, ignore_errors=True)
+    return restored
+
+
+async def _was_migrated(file: Path) -> bool:
+    """A store that is missing or cannot be read is what a restore is for."""
+    try:
+        store = SqliteStore(file, snapshot=True)
+    except SetupError:
+        return False
+    try:
+        header = await store.get(StoreHeader, HEADER_KEY)
+    except Refusal:
+        return False
+    finally:
+        await store.close()
+    return header is not None and header.state == "moved"
+
+
+async def _make_safe(settings: Settings, draft: Path, kept_jwt_secret: str | None) -> Restored:
+    given_jwt_secret = settings.jwt_secret and settings.jwt_secret.get_secret_value()
+    async with opened(draft) as (store, header):
+        header.check_state("backup")
+        # Nothing is signed here, and a machine that lost its data folder may have no JWT_SECRET.
+        unsigned = settings.model_copy(update={"jwt_secret": settings.secret_key, "smtp_host": ""})
+        house = build_casino(unsigned, store, LocalTasks(), None).house
+        header.check_key(house.vault)
+        restored = Restored(header.backed_up_ms)
+        for desk in open_desks(house, GAMES):
+            async for record in desk.recover():
+                restored.ended_count += 1
+                play = await play_form(desk, record)
+                if play.token_id or play.wallet.name == "platform":
+                    restored.to_reconcile.append(play)
+
+        # The backup cannot know of a secret that came into use after it.
+        current = [jwt_check(house.vault, each) for each in (given_jwt_secret, kept_jwt_secret) if each]
+        retired = tuple(sorted({*header.retired_jwt_checks, *header.jwt_checks, *current}))
+
+        def finish(tx: Transaction) -> None:
+            tx.put(replace(header, state="serving", backed_up_ms=None, jwt_checks=(), retired_jwt_checks=retired))
+            record_action(tx, Call(), house.clock(), "restore", "store", f"open play ended: {restored.ended_count}")
+
+        await store.run(finish)
+    return restored
+
+
+def _swap(folder: Path, draft: Path) -> Path | None:
+    """Returns where the old store is kept. While the swap folder exists, no server starts."""
+    swap = folder / SWAP_FOLDER
+    swap.mkdir(exist_ok=True)
+    flush(folder)
+    for name in _STORE_FILES:
+        if (swap / name).exists():
+            # An interrupted restore has saved the old one, so what is here now is that restore's own draft.
+            (folder / name).unlink(missing_ok=True)
+        elif (folder / name).exists():
+            (folder / name).rename(swap / name)
+    flush(swap)
+    flush(folder)
+    draft.rename(folder / FILE_NAME)
+    flush(folder)
+    kept = None
+    if any(swap.iterdir()):
+        kept = swap.rename(folder / f"replaced-{system_clock()}")
+    else:
+        swap.rmdir()
+    flush(folder)
+    return kept

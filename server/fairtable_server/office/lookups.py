@@ -1,0 +1,132 @@
+"""Finding players and play."""
+
+import asyncio
+import heapq
+import json
+from collections.abc import Callable, Sequence
+from itertools import islice
+from operator import attrgetter
+from typing import Any
+
+from fairtable.admin.v1 import admin_pb2 as pb
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.ids import REFERENCE_LENGTH, is_reference
+from fairtable_server.core.players import fold_name
+from fairtable_server.engine.archive import Desk, IndexRange, Span
+from fairtable_server.engine.house import House
+from fairtable_server.office import views
+from fairtable_server.office.exports import fill_page
+from fairtable_server.office.reading import read_name
+from fairtable_server.ports.store import LAST_CHARACTER, Record, require
+from fairtable_server.runtime.paging import read_page_size
+from fairtable_server.runtime.pauses import SWITCHES_KEY, PauseSwitches
+from fairtable_server.wallet.accounts import Account, funding_transaction_id
+from fairtable_server.wallet.ledger import LedgerEntry, owner_key
+from fairtable_server.wallet.stakes import Staked, credit_id, debit_id
+
+
+def wallet_owners(player: str) -> list[str]:
+    """Who this name could be on either wallet."""
+    return [owner_key("built-in", player.lower()), owner_key("platform", player)]
+
+
+class Lookups:
+    def __init__(self, house: House, desks: Sequence[Desk[Any]]) -> None:
+        self._house = house
+        self._desks = desks
+
+    async def dossier(self, form: pb.LookUpForm) -> pb.DossierForm:
+        store, pager = self._house.store, self._house.pager
+        quoted = read_name(form.id, "id")
+        size = read_page_size(form.page_size)
+        if (found := await self._find(quoted)) is None:
+            funding_id = quoted.removeprefix(funding_transaction_id(""))
+            if funding := await store.get(LedgerEntry, funding_transaction_id(funding_id)):
+                return pb.DossierForm(movements=[views.movement_form(funding)])
+            raise Refusal(Code.NOT_FOUND, "PLAY_NOT_FOUND", "names no session, round, game or transaction", field="id")
+        desk, record = found
+        listing = f"dossier {record.key}"
+        after = int(pager.position(listing, form.page_token) or 0)
+        rounds, last = await fill_page(desk.rounds(record, Span(), after), size)
+        entries = await store.get_many(LedgerEntry, [debit_id(record.key), credit_id(record.key)])
+        return pb.DossierForm(
+            play=await views.play_form(desk, record),
+            movements=[views.movement_form(entry) for entry in entries if entry],
+            rounds=rounds,
+            next_page_token=pager.token(listing, str(last)) if last else "",
+        )
+
+    async def _find(self, quoted: str) -> tuple[Desk[Any], Record] | None:
+        start = quoted[:REFERENCE_LENGTH]
+        public = is_reference(start) and quoted in (start, debit_id(start), credit_id(start))
+        for desk in self._desks:
+            reference = await desk.reference_for(quoted) or (public and start)
+            if reference and (record := await self._house.store.get(desk.kind, reference)):
+                return desk, record
+        return None
+
+    async def player(self, form: pb.PlayerQueryForm) -> pb.PlayerForm:
+        store = self._house.store
+        player = read_name(form.player, "player")
+        desk_of = {index_range: desk for desk in self._desks for index_range in await desk.ranges(player)}
+        found, token = await self._merged(list(desk_of), attrgetter("key"), form, descending=True)
+
+        async def play_form(desk: Desk[Any], record: Record) -> pb.PlayForm:
+            if not isinstance(record, desk.kind):
+                record = require(await store.get(desk.kind, record.key[:REFERENCE_LENGTH]))
+            return await views.play_form(desk, record)
+
+        plays = await asyncio.gather(*(play_form(desk_of[index_range], record) for index_range, record in found))
+        # No account starts with an underscore, and Datastore reserves some keys that do.
+        account = None if player.startswith("_") else await store.get(Account, player.lower())
+        switches = await store.get(PauseSwitches, SWITCHES_KEY) or PauseSwitches()
+        return pb.PlayerForm(
+            player=player,
+            balance_cents=account.balance_cents if account else None,
+            paused=fold_name(player) in switches.players,
+            plays=plays,
+            next_page_token=token,
+        )
+
+    async def movements(self, form: pb.PlayerQueryForm) -> pb.MovementForms:
+        owners = wallet_owners(read_name(form.player, "player"))
+        ranges = [IndexRange(LedgerEntry, "by_owner", f"{owner}/") for owner in owners]
+        found, token = await self._merged(ranges, attrgetter("time_ms"), form, descending=True)
+        return pb.MovementForms(movements=[views.movement_form(entry) for _, entry in found], next_page_token=token)
+
+    async def unsettled(self, form: pb.PageForm) -> pb.PlayForms:
+        desk_of = {IndexRange(desk.kind, "by_unsettled"): desk for desk in self._desks if issubclass(desk.kind, Staked)}
+        found, token = await self._merged(list(desk_of), attrgetter("by_unsettled"), form, descending=False)
+        plays = [await views.play_form(desk_of[index_range], record) for index_range, record in found]
+        return pb.PlayForms(plays=plays, next_page_token=token)
+
+    async def _merged(
+        self,
+        ranges: Sequence[IndexRange],
+        order: Callable[[Any], Any],
+        form: pb.PageForm | pb.PlayerQueryForm,
+        *,
+        descending: bool,
+    ) -> tuple[list[tuple[IndexRange, Any]], str]:
+        """One page of several ranges as one list, and a token that holds the place on each."""
+        store, pager = self._house.store, self._house.pager
+        size = read_page_size(form.page_size)
+        listing = repr(ranges)
+        saved = json.loads(pager.position(listing, form.page_token) or "[]") or [""] * len(ranges)
+        places: dict[IndexRange, str] = dict(zip(ranges, saved, strict=True))
+
+        async def read(index_range: IndexRange) -> list[tuple[IndexRange, Any]]:
+            kind, index, prefix = index_range
+            after, before = (
+                ("", places[index_range] or LAST_CHARACTER) if descending else (places[index_range], LAST_CHARACTER)
+            )
+            records = await store.scan(
+                kind, index, prefix=prefix, after=after, before=before, descending=descending, limit=size + 1
+            )
+            return [(index_range, record) for record in records]
+
+        runs = await asyncio.gather(*map(read, ranges))
+        page = list(islice(heapq.merge(*runs, key=lambda found: order(found[1]), reverse=descending), size))
+        places |= {index_range: getattr(record, index_range.index_name) for index_range, record in page}
+        more = sum(map(len, runs)) > size
+        return page, pager.token(listing, json.dumps(list(places.values()))) if more else ""

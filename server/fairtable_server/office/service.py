@@ -1,0 +1,116 @@
+"""AdminService."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from fairtable.admin.v1 import admin_pb2 as pb
+from fairtable_server.core.errors import invalid
+from fairtable_server.core.money import check_amount, format_cents
+from fairtable_server.engine.archive import Desk
+from fairtable_server.engine.house import House
+from fairtable_server.office import exports, reports, switches, views
+from fairtable_server.office.actions import OperatorAction, record_action
+from fairtable_server.office.lookups import Lookups
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import Address, Transaction, require
+from fairtable_server.runtime.pauses import SWITCHES_KEY, PauseSwitches
+from fairtable_server.runtime.request_ids import Request, fingerprint
+from fairtable_server.wallet import accounts
+from fairtable_server.wallet.ledger import LedgerEntry
+
+MAX_FUNDING_ID_LENGTH = 128
+
+
+class AdminServicer:
+    descriptor = pb.DESCRIPTOR.services_by_name["AdminService"]
+
+    def __init__(self, house: House, desks: Sequence[Desk[Any]], count_play: Callable[[], Awaitable[None]]) -> None:
+        self._house = house
+        self._desks = desks
+        self._count_play = count_play
+        self._lookups = Lookups(house, desks)
+
+    async def CreateWalletPlayer(self, form: pb.CreateWalletPlayerForm, call: Call) -> pb.WalletPlayerForm:
+        player_id = accounts.read_player_id(form.player_id)
+        request = self._house.request_ids.request("operator", form.request_id, fingerprint("create player", player_id))
+
+        def create(tx: Transaction) -> pb.WalletPlayerForm:
+            token = accounts.open_account(tx, player_id)
+            record_action(tx, call, self._house.clock(), "create-player", player_id)
+            return pb.WalletPlayerForm(player_id=player_id, token=token)
+
+        return await self._once(request, create, (accounts.Account, player_id))
+
+    async def FundWalletPlayer(self, form: pb.FundWalletPlayerForm, call: Call) -> pb.WalletPlayerForm:
+        player_id = accounts.read_player_id(form.player_id)
+        check_amount(form.amount_cents, "amount_cents", 1)
+        funding_id = form.funding_id.strip()
+        if not 0 < len(funding_id) <= MAX_FUNDING_ID_LENGTH or not funding_id.isprintable():
+            raise invalid("funding_id", f"must be 1 to {MAX_FUNDING_ID_LENGTH} printable characters")
+        asked = fingerprint("fund", player_id, form.amount_cents, funding_id)
+        request = self._house.request_ids.request("operator", form.request_id, asked)
+
+        def fund(tx: Transaction) -> pb.WalletPlayerForm:
+            now_ms = self._house.clock()
+            if tx.get(LedgerEntry, accounts.funding_transaction_id(funding_id)) is None:
+                record_action(tx, call, now_ms, "fund", player_id, f"{format_cents(form.amount_cents)} as {funding_id}")
+            entry = accounts.fund(tx, funding_id, player_id, form.amount_cents, now_ms)
+            return pb.WalletPlayerForm(player_id=player_id, balance_cents=entry.balance_cents)
+
+        return await self._once(
+            request, fund, (accounts.Account, player_id), (LedgerEntry, accounts.funding_transaction_id(funding_id))
+        )
+
+    async def ReissueWalletToken(self, form: pb.ReissueWalletTokenForm, call: Call) -> pb.WalletPlayerForm:
+        player_id = accounts.read_player_id(form.player_id)
+        request = self._house.request_ids.request("operator", form.request_id, fingerprint("reissue", player_id))
+
+        def reissue(tx: Transaction) -> pb.WalletPlayerForm:
+            token = accounts.reissue_token(tx, player_id)
+            record_action(tx, call, self._house.clock(), "reissue-token", player_id)
+            balance_cents = require(tx.get(accounts.Account, player_id)).balance_cents
+            return pb.WalletPlayerForm(player_id=player_id, balance_cents=balance_cents, token=token)
+
+        return await self._once(request, reissue, (accounts.Account, player_id))
+
+    async def _once(
+        self, request: Request, act: Callable[[Transaction], pb.WalletPlayerForm], *reads: Address
+    ) -> pb.WalletPlayerForm:
+        def work(tx: Transaction) -> pb.WalletPlayerForm:
+            tx.prefetch(request.address, *reads)
+            return request.once(tx, pb.WalletPlayerForm, lambda: act(tx))
+
+        return await self._house.store.run(work)
+
+    async def LookUp(self, form: pb.LookUpForm, call: Call) -> pb.DossierForm:
+        return await self._lookups.dossier(form)
+
+    async def GetPlayer(self, form: pb.PlayerQueryForm, call: Call) -> pb.PlayerForm:
+        return await self._lookups.player(form)
+
+    async def ListMovements(self, form: pb.PlayerQueryForm, call: Call) -> pb.MovementForms:
+        return await self._lookups.movements(form)
+
+    async def ListUnsettled(self, form: pb.PageForm, call: Call) -> pb.PlayForms:
+        return await self._lookups.unsettled(form)
+
+    async def GetTotals(self, form: pb.GetTotalsForm, call: Call) -> pb.TotalForms:
+        return await reports.totals(self._house, self._desks, form, self._count_play)
+
+    async def ExportRounds(self, form: pb.ExportForm, call: Call) -> pb.RoundRowForms:
+        return await exports.export_rounds(self._house, self._desks, form)
+
+    async def ExportLedger(self, form: pb.ExportForm, call: Call) -> pb.MovementForms:
+        return await exports.export_ledger(self._house, self._desks, form)
+
+    async def SetPause(self, form: pb.SetPauseForm, call: Call) -> pb.PausesForm:
+        return await switches.set_pause(self._house, self._desks, form, call)
+
+    async def GetPauses(self, form: pb.GetPausesForm, call: Call) -> pb.PausesForm:
+        return views.pauses_form(await self._house.store.get(PauseSwitches, SWITCHES_KEY) or PauseSwitches())
+
+    async def ListActions(self, form: pb.PageForm, call: Call) -> pb.ActionForms:
+        done, token = await self._house.pager.newest_first(
+            OperatorAction, "by_time", "", form.page_size, form.page_token
+        )
+        return pb.ActionForms(actions=map(views.action_form, done), next_page_token=token)

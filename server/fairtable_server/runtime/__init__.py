@@ -1,0 +1,1 @@
+"""What every part of the server builds on: jobs, paging, request ids, limits and metrics."""

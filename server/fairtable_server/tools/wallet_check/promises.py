@@ -1,0 +1,239 @@
+"""One check for each promise. A check starts from the player's own balance, and need not put it back."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import msgspec
+from msgspec.structs import replace
+
+from fairtable_server.adapters.platform import read_reply, rollback_fields, transfer_fields
+from fairtable_server.core.money import format_cents
+from fairtable_server.core.signing import SIGNATURE_SECONDS, signed_headers
+from fairtable_server.ports.platform import Booked, Declined, Unanswered
+from fairtable_server.tools.wallet_check.probe import (
+    STAKE_CENTS,
+    Broken,
+    NotChecked,
+    Probe,
+    confirmed,
+    expect_declined,
+    open_session,
+    outcome,
+)
+
+AT_ONCE = 8
+# Left for the difference between the two machines' clocks.
+SKEW_SECONDS = 60
+
+Signer = Callable[[str, bytes], dict[str, str]]
+
+
+async def amounts(probe: Probe) -> None:
+    debit, credit = probe.new_round()
+    for call, transfer, what, change in (
+        (probe.platform.debit, debit, "a debit of 0.29", -STAKE_CENTS),
+        (probe.platform.credit, credit, "a debit and a credit of 0.29", 0),
+    ):
+        booked = await confirmed(call(transfer), what)
+        await probe.expect_change(change, what)
+        if booked.balance_cents != probe.start_cents + change:
+            raise Broken(f"after {what}, newBalance was {format_cents(booked.balance_cents)}, which is not the balance")
+
+
+async def invalid_tokens(probe: Probe) -> None:
+    debit = replace(probe.new_round()[0], token="not-a-token")
+    await expect_declined(probe.platform.validate(debit.token), "INVALID_TOKEN", "an unknown token")
+    await expect_declined(probe.platform.debit(debit), "INVALID_TOKEN", "a debit with an unknown token")
+    await probe.expect_change(0, "a debit with an unknown token")
+
+
+async def insufficient_funds(probe: Probe) -> None:
+    too_much = probe.new_round(probe.start_cents + 1)[0]
+    await expect_declined(probe.platform.debit(too_much), "INSUFFICIENT_FUNDS", "a debit of a cent over the balance")
+    await probe.expect_change(0, "a refused debit")
+    debit, credit = probe.new_round(probe.start_cents)
+    await confirmed(probe.platform.debit(debit), "a debit of the whole balance")
+    await confirmed(probe.platform.credit(credit), "a credit")
+
+
+async def duplicate_debits(probe: Probe) -> None:
+    debit, other = probe.new_round()[0], probe.new_round()[0]
+    first = await confirmed(probe.platform.debit(debit), "a debit")
+    await confirmed(probe.platform.debit(other), "a debit")
+    again = await confirmed(probe.platform.debit(debit), "a repeated debit")
+    await probe.expect_change(-2 * STAKE_CENTS, "two debits and a repeat of one")
+    _expect_first_answer(first, again)
+
+
+async def duplicate_credits(probe: Probe) -> None:
+    debit, credit = probe.new_round()
+    await confirmed(probe.platform.debit(debit), "a debit")
+    first = await confirmed(probe.platform.credit(credit), "a credit")
+    await confirmed(probe.platform.debit(probe.new_round()[0]), "a debit")
+    again = await confirmed(probe.platform.credit(credit), "a repeated credit")
+    await probe.expect_change(-STAKE_CENTS, "two debits, a credit and a repeat of the credit")
+    _expect_first_answer(first, again)
+
+
+def _expect_first_answer(first: Booked, again: Booked) -> None:
+    if again.balance_cents != first.balance_cents:
+        balances = f"{format_cents(again.balance_cents)}, and the first answer {format_cents(first.balance_cents)}"
+        raise Broken(f"the repeat did not get the first answer: it had a newBalance of {balances}")
+
+
+async def rollbacks(probe: Probe) -> None:
+    debit = probe.new_round()[0]
+    await confirmed(probe.platform.debit(debit), "a debit")
+    for what in ("a rollback", "a repeated rollback"):
+        await confirmed(probe.platform.rollback(debit), what)
+        await probe.expect_change(0, f"a debit and {what}")
+    await outcome(probe.platform.debit(debit))
+    await probe.expect_change(0, "a repeat of a debit that was rolled back")
+    refused = probe.new_round(probe.start_cents + 1)[0]
+    await outcome(probe.platform.debit(refused))
+    await confirmed(probe.platform.rollback(refused), "the rollback of a refused debit")
+    await probe.expect_change(0, "the rollback of a refused debit")
+
+
+async def rollback_before_debit(probe: Probe) -> None:
+    debit = probe.new_round()[0]
+    await confirmed(probe.platform.rollback(debit), "the rollback of a debit that has not arrived")
+    await expect_declined(probe.platform.debit(debit), "ROLLED_BACK", "a debit that came after its rollback")
+    await probe.expect_change(0, "a rollback and then its debit")
+
+
+async def signatures(probe: Probe) -> None:
+    sign = probe.platform.sign
+    forgeries: dict[str, Signer] = {
+        "no signature": lambda *_: {"Content-Type": "application/json"},
+        "a signature under another secret": lambda route, body: signed_headers("other", int(time.time()), route, body),
+        "the signature of another body": lambda route, _: sign(route, b"{}"),
+        "the signature of another route": lambda route, body: sign(
+            "/wallet/credit" if route == "/wallet/debit" else "/wallet/debit", body
+        ),
+    }
+    for what, signer in forgeries.items():
+        await _expect_every_route_to_refuse(probe, signer, what)
+
+
+async def stale_timestamps(probe: Probe) -> None:
+    def aged(seconds: int) -> Signer:
+        return lambda route, body: signed_headers(probe.secret, int(time.time()) - seconds, route, body)
+
+    await _expect_every_route_to_refuse(probe, aged(SIGNATURE_SECONDS + SKEW_SECONDS), "a six-minute-old signature")
+    await _expect_every_route_to_refuse(probe, aged(-SIGNATURE_SECONDS - SKEW_SECONDS), "a timestamp from the future")
+    still_good = _post(probe, "/session/validate", {"token": probe.token}, aged(SIGNATURE_SECONDS - SKEW_SECONDS))
+    await confirmed(still_good, "a four-minute-old signature")
+
+
+async def _expect_every_route_to_refuse(probe: Probe, signer: Signer, what: str) -> None:
+    debit, credit = probe.new_round()
+    for route, fields in (
+        ("/session/validate", {"token": probe.token}),
+        ("/wallet/debit", transfer_fields(debit)),
+        ("/wallet/credit", transfer_fields(credit)),
+        ("/wallet/rollback", rollback_fields(debit)),
+    ):
+        if isinstance(await outcome(_post(probe, route, fields, signer)), dict):
+            raise Broken(f"{route} accepted a call with {what}")
+        await probe.expect_change(0, f"a call to {route} with {what}")
+
+
+async def _post(probe: Probe, route: str, fields: object, signer: Signer) -> object:
+    body = msgspec.json.encode(fields)
+    return read_reply(*await probe.platform.send(route, body, signer(route, body)))
+
+
+async def _at_once(calls: list[Callable[[], Awaitable[object]]]) -> list[object]:
+    """A wallet may fail some of these, as long as a repeat then gets an answer."""
+    answers = await asyncio.gather(*(outcome(call()) for call in calls))
+    return [
+        await outcome(call()) if isinstance(answer, Unanswered) else answer
+        for call, answer in zip(calls, answers, strict=True)
+    ]
+
+
+async def concurrent_duplicates(probe: Probe) -> None:
+    debit, credit = probe.new_round()
+    await _at_once([partial(probe.platform.debit, debit)] * AT_ONCE)
+    await probe.expect_change(-STAKE_CENTS, f"{AT_ONCE} copies of one debit at once")
+    await _at_once([partial(probe.platform.credit, credit)] * AT_ONCE)
+    await probe.expect_change(0, f"a debit and {AT_ONCE} copies of its credit at once")
+
+
+async def concurrent_transfers(probe: Probe) -> None:
+    rounds = [probe.new_round() for _ in range(AT_ONCE)]
+    await _at_once([partial(probe.platform.debit, debit) for debit, _ in rounds])
+    await probe.expect_change(-AT_ONCE * STAKE_CENTS, f"{AT_ONCE} debits at once")
+    await _at_once([partial(probe.platform.credit, credit) for _, credit in rounds])
+    await probe.expect_change(0, f"{AT_ONCE} debits, and their credits at once")
+
+
+async def concurrent_overdrafts(probe: Probe) -> None:
+    cents = probe.start_cents // 2 + 1
+    answers = await _at_once([partial(probe.platform.debit, probe.new_round(cents)[0]) for _ in range(AT_ONCE)])
+    if (accepted := sum(isinstance(answer, Booked) for answer in answers)) != 1:
+        raise Broken(f"of {AT_ONCE} debits at once, each of over half the balance, {accepted} were accepted")
+    await probe.expect_change(-cents, "one accepted debit among refused ones")
+
+
+async def concurrent_rollbacks(probe: Probe) -> None:
+    debits = [probe.new_round()[0] for _ in range(AT_ONCE)]
+    calls = (probe.platform.debit, probe.platform.rollback, probe.platform.rollback)
+    await _at_once([partial(call, debit) for debit in debits for call in calls])
+    await probe.expect_change(0, "debits that raced their rollbacks")
+
+
+async def expired_tokens(probe: Probe) -> None:
+    if probe.expired_token:
+        await expect_declined(probe.platform.validate(probe.expired_token), "INVALID_TOKEN", "--expired-token")
+        debit, credit = probe.new_round()
+        await confirmed(probe.platform.debit(debit), "a debit")
+        late = replace(credit, token=probe.expired_token)
+        await confirmed(probe.platform.credit(late), "a credit with an expired token")
+        await probe.expect_change(0, "a debit, and a credit with an expired token")
+    elif probe.opens_sessions:
+        await _outlive_a_session(probe)
+    else:
+        raise NotChecked("give --expired-token, an expired token of the same player")
+
+
+async def _outlive_a_session(probe: Probe) -> None:
+    """On a player of its own, whose two debits must get in before the token expires."""
+    for seconds in (1, 5):
+        try:
+            token = await open_session(probe.platform, lifetimeSeconds=seconds)
+            brief = replace(probe, token=token, player_id=(await probe.platform.validate(token)).player_id)
+            (debit, credit), unplayed = brief.new_round(), brief.new_round()[0]
+            after_first = await probe.platform.debit(debit)
+            await probe.platform.debit(unplayed)
+        except (Declined, Unanswered):
+            continue
+        await asyncio.sleep(seconds)
+        if isinstance(await outcome(probe.platform.validate(token)), Declined):
+            await confirmed(probe.platform.rollback(unplayed), "a rollback after the token had expired")
+            booked = await confirmed(probe.platform.credit(credit), "a credit with an expired token")
+            if booked.balance_cents != after_first.balance_cents + STAKE_CENTS:
+                raise Broken("a credit or a rollback after the token had expired was confirmed, but not applied")
+            return
+    raise NotChecked("no token could be made to expire; give --token and --expired-token")
+
+
+PROMISES: dict[str, Callable[[Probe], Awaitable[None]]] = {
+    "exact amounts": amounts,
+    "invalid tokens": invalid_tokens,
+    "insufficient funds": insufficient_funds,
+    "duplicate debits": duplicate_debits,
+    "duplicate credits": duplicate_credits,
+    "rollbacks": rollbacks,
+    "rollback before debit": rollback_before_debit,
+    "signatures": signatures,
+    "stale timestamps": stale_timestamps,
+    "concurrency: duplicates": concurrent_duplicates,
+    "concurrency: separate transfers": concurrent_transfers,
+    "concurrency: overdrafts": concurrent_overdrafts,
+    "concurrency: rollbacks": concurrent_rollbacks,
+    "expired tokens": expired_tokens,
+}

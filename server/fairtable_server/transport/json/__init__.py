@@ -1,0 +1,1 @@
+"""Forms as JSON, in both directions."""

@@ -1,0 +1,1 @@
+"""Players' money: accounts, the ledger, stakes, the cashier, settlement and totals."""

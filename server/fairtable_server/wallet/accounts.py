@@ -1,0 +1,118 @@
+"""The built-in wallet: accounts whose balance changes only together with a ledger entry."""
+
+import hmac
+import re
+import secrets
+from typing import Literal
+
+from msgspec.structs import replace
+
+from fairtable_server.core.errors import Code, Refusal, invalid
+from fairtable_server.core.ids import digest
+from fairtable_server.core.money import MAX_CENTS, format_cents
+from fairtable_server.ports.platform import Declined, Identity
+from fairtable_server.ports.store import Record, Store, Transaction
+from fairtable_server.wallet.ledger import LedgerEntry
+
+_PLAYER_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_TOKEN = re.compile(rf"wallet_({_PLAYER_ID.pattern})\.[\w-]+")
+
+
+class Account(Record, frozen=True):
+    """Its key is the player id."""
+
+    kind_name = "Account"
+
+    token_digest: str
+    balance_cents: int = 0
+    entry_count: int = 0
+
+
+def read_player_id(typed: str) -> str:
+    player_id = typed.strip().lower()
+    if not _PLAYER_ID.fullmatch(player_id):
+        raise invalid("player_id", "must be 1 to 64 letters, digits, _ or -, and start with a letter or digit")
+    return player_id
+
+
+def open_account(tx: Transaction, player_id: str) -> str:
+    """Returns the player's token, of which only a digest is kept."""
+    if tx.get(Account, player_id):
+        raise Refusal(Code.ALREADY_EXISTS, "PLAYER_EXISTS", "is taken", field="player_id")
+    return _with_new_token(tx, Account(player_id, ""))
+
+
+def reissue_token(tx: Transaction, player_id: str) -> str:
+    """The old token stops working. The money stays."""
+    return _with_new_token(tx, _account(tx, player_id))
+
+
+def _with_new_token(tx: Transaction, account: Account) -> str:
+    token = f"wallet_{account.key}.{secrets.token_urlsafe(16)}"
+    tx.put(replace(account, token_digest=digest(token)))
+    return token
+
+
+def _account(tx: Transaction, player_id: str) -> Account:
+    if account := tx.get(Account, player_id):
+        return account
+    raise Refusal(Code.NOT_FOUND, "PLAYER_NOT_FOUND", "names no wallet player", field="player_id")
+
+
+async def identify(store: Store, token: str) -> Identity:
+    named = _TOKEN.fullmatch(token)
+    account = await store.get(Account, named[1]) if named else None
+    if account is None or not hmac.compare_digest(account.token_digest, digest(token)):
+        raise Declined("INVALID_TOKEN")
+    return Identity(account.key, account.balance_cents)
+
+
+def book(
+    tx: Transaction,
+    transaction_id: str,
+    player_id: str,
+    movement: Literal["funding", "debit", "credit"],
+    amount_cents: int,
+    now_ms: int,
+    game: str = "",
+    reference: str = "",
+) -> LedgerEntry:
+    """Moves money once: a transaction id that was booked before returns its first entry."""
+    tx.prefetch((Account, player_id), (LedgerEntry, transaction_id))
+    if booked := tx.get(LedgerEntry, transaction_id):
+        return booked
+    account = _account(tx, player_id)
+    change_cents = -amount_cents if movement == "debit" else amount_cents
+    balance_cents = account.balance_cents + change_cents
+    if balance_cents < 0:
+        raise Declined("INSUFFICIENT_FUNDS")
+    number = account.entry_count + 1
+    entry = LedgerEntry(
+        transaction_id,
+        "built-in",
+        player_id,
+        movement,
+        change_cents,
+        balance_cents,
+        now_ms,
+        game,
+        reference,
+        number,
+    )
+    tx.put(replace(account, balance_cents=balance_cents, entry_count=number))
+    tx.put(entry)
+    return entry
+
+
+def fund(tx: Transaction, funding_id: str, player_id: str, amount_cents: int, now_ms: int) -> LedgerEntry:
+    entry = book(tx, funding_transaction_id(funding_id), player_id, "funding", amount_cents, now_ms)
+    if (entry.player_id, entry.amount_cents) != (player_id, amount_cents):
+        message = f"was already used, for {format_cents(entry.amount_cents)} to {entry.player_id}"
+        raise Refusal(Code.ALREADY_EXISTS, "FUNDING_ID_REUSED", message, field="funding_id")
+    if entry.balance_cents > MAX_CENTS:
+        raise invalid("amount_cents", f"would take the balance past {format_cents(MAX_CENTS)}")
+    return entry
+
+
+def funding_transaction_id(funding_id: str) -> str:
+    return f"funding:{funding_id}"

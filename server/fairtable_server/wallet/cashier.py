@@ -1,0 +1,292 @@
+"""Moves a game's money through whichever wallet the house has, exactly once.
+
+A game calls `open` and `close` inside its own transactions, then awaits `finish`. The built-in wallet books
+in those same transactions, which leaves nothing to finish. For a platform they save the intent.
+"""
+
+import asyncio
+from collections.abc import Awaitable
+from typing import TypeVar
+
+import msgspec
+import structlog
+from cachetools import TTLCache
+from msgspec.structs import replace
+
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.ids import digest
+from fairtable_server.core.time import SECOND_MS, Clock
+from fairtable_server.core.vault import Vault
+from fairtable_server.ports.platform import Booked, Declined, Identity, Platform, Transfer, Unanswered
+from fairtable_server.ports.store import Address, Store, T, Transaction, require
+from fairtable_server.ports.tasks import TaskQueue
+from fairtable_server.wallet import accounts
+from fairtable_server.wallet.ledger import LedgerEntry, WalletName, owner_key
+from fairtable_server.wallet.stakes import Stake, Staked, credit_id, debit_id
+
+S = TypeVar("S", bound=Staked)
+# None is a confirmation without a balance: a rollback's, or the built-in wallet's.
+Outcome = Booked | Declined | Unanswered | None
+
+MAX_TOKEN_LENGTH = 4096
+# From the start of one attempt to the next. The last delay repeats.
+RETRY_DELAYS_SECONDS = (1, 1, 2, 2, 4, 4, 4, 4, 4, 4, 8, 15, 30, 60)
+# The debit checks the token again, so a start may trust a recent validation and save a call.
+RECENT_VALIDATION_MS = 10 * SECOND_MS
+# A task that came a moment early, by another clock, would find nothing due and leave the retry to the sweep.
+TASK_MARGIN_MS = 250
+CROWDED = "too many calls are already waiting for it"
+
+log = structlog.get_logger()
+
+
+class Holder(msgspec.Struct, frozen=True, gc=False):
+    """A player whose token the wallet has accepted."""
+
+    wallet: WalletName
+    player_id: str
+    owner: str
+    token: str
+    balance_cents: int
+
+
+class Cashier:
+    def __init__(
+        self,
+        store: Store,
+        vault: Vault,
+        clock: Clock,
+        tasks: TaskQueue,
+        platform: Platform | None,
+        timeout_seconds: float,
+        max_calls_in_flight: int,
+        platform_id: str,
+    ) -> None:
+        self._store = store
+        self._vault = vault
+        self._clock = clock
+        self._tasks = tasks
+        self._platform = platform
+        self._platform_id = digest(platform_id)[:16]
+        # How long an attempt is left alone before recovery takes it for dead.
+        self._lease_ms = int(timeout_seconds * SECOND_MS) + SECOND_MS
+        self._recent: TTLCache[str, Holder, int] = TTLCache(10_000, RECENT_VALIDATION_MS, clock)
+        # Requests that wait for a slow platform must leave room for reveals, spins and poker.
+        self._max_waiting = max(1, max_calls_in_flight * 3 // 4)
+        self._waiting = 0
+
+    async def identify(self, token: str, *, to_debit: bool = False) -> Holder:
+        if not (token := token.strip()) or len(token) > MAX_TOKEN_LENGTH:
+            raise _refusal_for("INVALID_TOKEN")
+        if to_debit and self._platform and (holder := self._recent.get(token)):
+            return holder
+        wallet: WalletName = "platform" if self._platform else "built-in"
+        try:
+            found = await (
+                self._validate(self._platform, token) if self._platform else accounts.identify(self._store, token)
+            )
+        except Declined:
+            self._recent.pop(token, None)
+            raise _refusal_for("INVALID_TOKEN") from None
+        except Unanswered as failure:
+            raise _refusal_for(str(failure)) from None
+        holder = Holder(wallet, found.player_id, owner_key(wallet, found.player_id), token, found.balance_cents)
+        if self._platform:
+            self._recent[token] = holder
+        return holder
+
+    async def _validate(self, platform: Platform, token: str) -> Identity:
+        if self._waiting >= self._max_waiting:
+            raise Unanswered(CROWDED)
+        return await self._counted(platform.validate(token))
+
+    async def _counted(self, wait: Awaitable[T]) -> T:
+        self._waiting += 1
+        try:
+            return await wait
+        finally:
+            self._waiting -= 1
+
+    def reads_to_open(self, holder: Holder, reference: str) -> tuple[Address, ...]:
+        """What `open` will read, for the game's prefetch."""
+        if holder.wallet == "platform":
+            return ()
+        return (accounts.Account, holder.player_id), (LedgerEntry, debit_id(reference))
+
+    def open(self, tx: Transaction, holder: Holder, game: str, reference: str, cents: int, now_ms: int) -> Stake:
+        if holder.wallet == "platform":
+            token = self._vault.seal(holder.token.encode(), reference)
+            stake = Stake("platform", holder.player_id, game, "debiting", cents, token, platform_id=self._platform_id)
+            return replace(stake, unsettled_since_ms=now_ms, retry_ms=now_ms + self._lease_ms)
+        try:
+            entry = accounts.book(tx, debit_id(reference), holder.player_id, "debit", cents, now_ms, game, reference)
+        except Declined as declined:
+            raise _refusal_for(declined.reason) from None
+        return Stake("built-in", holder.player_id, game, "held", cents, b"", entry.balance_cents)
+
+    def owe(self, stake: Stake, credit_cents: int, now_ms: int) -> Stake:
+        """Fixes the payout and touches no wallet."""
+        if stake.state != "held":
+            raise RuntimeError(f"a stake that is {stake.state} cannot be paid out")
+        if credit_cents == 0:
+            return stake.at_rest("settled")
+        return replace(
+            stake,
+            state="crediting",
+            credit_cents=credit_cents,
+            unsettled_since_ms=now_ms,
+            retry_ms=now_ms + self._lease_ms,
+        )
+
+    def close(self, tx: Transaction, stake: Stake, reference: str, credit_cents: int, now_ms: int) -> Stake:
+        """Fixes the payout, and pays it at once if the wallet is in this store."""
+        stake = self.owe(stake, credit_cents, now_ms)
+        return self._credit_built_in(tx, stake, reference, now_ms) if stake.wallet == "built-in" else stake
+
+    async def finish(self, record: S, *, first: bool) -> S:
+        """The record after the wallet's first answer. Only the request that saved the intent is `first` and
+        makes the call; a repeat waits for it. A failed debit raises, and a failed credit stays pending."""
+        if record.stake is None:
+            return record
+        if record.stake.retry_ms is not None:
+            try:
+                record = await self._first_answer(record, first)
+            except Refusal:
+                # The store failed after the payout was fixed. That stands, and recovery delivers it.
+                if _stake_of(record).state != "crediting":
+                    raise
+        stake = _stake_of(record)
+        if not stake.debited:
+            raise _refusal_for(stake.last_failure or "it did not confirm the debit in time", voided=stake.failed)
+        return record
+
+    async def _first_answer(self, record: S, first: bool) -> S:
+        if self._waiting < self._max_waiting:
+            return await self._counted(self.deliver(record) if first else self._wait_for_first_attempt(record))
+        return await self._conclude(record, Unanswered(CROWDED), self._clock()) if first else record
+
+    def take_over(self, stake: Stake, now_ms: int) -> Stake | None:
+        """The stake as recovery must save it before it calls `deliver`, or None if it is not recovery's turn."""
+        if stake.retry_ms is None or stake.retry_ms > now_ms:
+            return None
+        # A debit is sent once, by the player's request. After that a "no" could hide an earlier "yes".
+        state = "rolling_back" if stake.state == "debiting" else stake.state
+        return replace(stake, state=state, retry_ms=now_ms + self._lease_ms)
+
+    async def deliver(self, record: S) -> S:
+        """Makes the wallet call that the record's state stands for, and saves the outcome."""
+        sent = _stake_of(record)
+        started_ms = self._clock()
+        try:
+            outcome: Outcome = await self._call(sent, record.key)
+        except (Declined, Unanswered) as failure:
+            log.warning("wallet call failed", reference=record.key, state=sent.state, cause=str(failure))
+            outcome = failure
+        return await self._conclude(record, outcome, started_ms)
+
+    async def _conclude(self, record: S, outcome: Outcome, started_ms: int) -> S:
+        """Saves an attempt's outcome, unless somebody else has moved the stake on, and books any next attempt."""
+        sent = _stake_of(record)
+
+        def save(tx: Transaction) -> S:
+            current = require(tx.get(type(record), record.key))
+            stake = _stake_of(current)
+            if stake.state != sent.state:
+                return current
+            if isinstance(outcome, Exception):
+                stake = _after_failure(stake, outcome, started_ms)
+            else:
+                stake = self._after_success(tx, stake, record.key, outcome)
+            current = replace(current, stake=stake)
+            tx.put(current)
+            return current
+
+        saved = await self._store.run(save)
+        if (retry_ms := _stake_of(saved).retry_ms) is not None:
+            delay_ms = max(0, retry_ms + TASK_MARGIN_MS - self._clock())
+            await self._tasks.enqueue("settle", f"{sent.game}/{record.key}", delay_ms=delay_ms)
+        return saved
+
+    async def _call(self, stake: Stake, reference: str) -> Booked | None:
+        if stake.wallet == "built-in":
+            return None
+        if self._platform is None:
+            raise Unanswered("PLATFORM_URL is not set")
+        if stake.platform_id != self._platform_id:
+            raise Unanswered("this play began on another platform; if it has only moved, set PLATFORM_ID")
+        token = self._vault.unseal(stake.sealed_token, reference).decode()
+        if stake.state == "crediting":
+            credit = Transfer(token, stake.player_id, credit_id(reference), stake.game, reference, stake.credit_cents)
+            return await self._platform.credit(credit)
+        debit = Transfer(token, stake.player_id, debit_id(reference), stake.game, reference, stake.debit_cents)
+        if stake.state == "debiting":
+            return await self._platform.debit(debit)
+        await self._platform.rollback(debit)
+        return None
+
+    def _after_success(self, tx: Transaction, stake: Stake, reference: str, booked: Booked | None) -> Stake:
+        now_ms = self._clock()
+        if stake.wallet == "built-in":
+            return self._credit_built_in(tx, stake, reference, now_ms)
+        if booked is None:
+            return stake.at_rest("void")
+        facts = (booked.balance_cents, now_ms, stake.game, reference)
+        if stake.state == "debiting":
+            tx.put(LedgerEntry(debit_id(reference), "platform", stake.player_id, "debit", -stake.debit_cents, *facts))
+            return replace(stake.at_rest("held"), balance_after_debit_cents=booked.balance_cents)
+        tx.put(LedgerEntry(credit_id(reference), "platform", stake.player_id, "credit", stake.credit_cents, *facts))
+        return replace(stake.at_rest("settled"), balance_after_credit_cents=booked.balance_cents, xp=booked.xp)
+
+    def _credit_built_in(self, tx: Transaction, stake: Stake, reference: str, now_ms: int) -> Stake:
+        if stake.state != "crediting":
+            return stake
+        entry = accounts.book(
+            tx,
+            credit_id(reference),
+            stake.player_id,
+            "credit",
+            stake.credit_cents,
+            now_ms,
+            stake.game,
+            reference,
+        )
+        xp = stake.debit_cents // 100
+        return replace(stake.at_rest("settled"), balance_after_credit_cents=entry.balance_cents, xp=xp)
+
+    async def _wait_for_first_attempt(self, record: S) -> S:
+        """Polls, since the first request may be on another replica."""
+        pause_seconds = 0.01
+        while (stake := _stake_of(record)).retry_ms is not None and not stake.failed_attempts:
+            if self._clock() >= (stake.unsettled_since_ms or 0) + self._lease_ms:
+                break
+            await asyncio.sleep(pause_seconds)
+            pause_seconds = min(2 * pause_seconds, 0.25)
+            record = require(await self._store.get(type(record), record.key))
+        return record
+
+
+def _stake_of(record: Staked) -> Stake:
+    if record.stake is None:
+        raise RuntimeError("this record holds no wallet money")
+    return record.stake
+
+
+def _after_failure(stake: Stake, failure: Exception, started_ms: int) -> Stake:
+    stake = replace(stake, last_failure=str(failure))
+    if stake.state == "debiting":
+        if isinstance(failure, Declined):
+            return stake.at_rest("void")
+        return replace(stake, state="rolling_back", retry_ms=started_ms, failed_attempts=1)
+    # The platform promised to accept credits and rollbacks, so even a "no" is tried again.
+    delay_seconds = RETRY_DELAYS_SECONDS[min(stake.failed_attempts, len(RETRY_DELAYS_SECONDS) - 1)]
+    return replace(stake, retry_ms=started_ms + delay_seconds * SECOND_MS, failed_attempts=stake.failed_attempts + 1)
+
+
+def _refusal_for(cause: str, *, voided: bool = False) -> Refusal:
+    if cause == "INVALID_TOKEN":
+        return Refusal(Code.UNAUTHENTICATED, cause, "The wallet token is missing, wrong or expired.")
+    if cause == "INSUFFICIENT_FUNDS":
+        return Refusal(Code.FAILED_PRECONDITION, cause, "The wallet's balance does not cover this amount.")
+    # Short of a voided stake, an earlier try of this same request may have gone through.
+    advice = "Nothing was started, and any debit will be returned" if voided else "Try again with the same request id"
+    return Refusal(Code.UNAVAILABLE, "WALLET_UNAVAILABLE", f"The wallet is unavailable: {cause}. {advice}.")

@@ -1,0 +1,47 @@
+"""Guests with free money, under --demo."""
+
+import secrets
+
+from fairtable.demo.v1 import demo_pb2
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.money import check_amount
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import Transaction
+from fairtable_server.runtime.context import Context
+from fairtable_server.runtime.request_ids import fingerprint
+from fairtable_server.wallet import accounts
+from fairtable_server.wallet.ledger import LedgerEntry
+
+DEFAULT_BALANCE_CENTS = 100_00
+
+
+def require_demo(context: Context, what: str) -> None:
+    if not context.policy.demo:
+        raise Refusal(Code.PERMISSION_DENIED, "DEMO_ONLY", f"{what} needs a server started with --demo.")
+
+
+class DemoServicer:
+    descriptor = demo_pb2.DESCRIPTOR.services_by_name["DemoService"]
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def CreateGuest(self, form: demo_pb2.CreateGuestForm, call: Call) -> demo_pb2.GuestForm:
+        require_demo(self._context, "Guest play")
+        balance_cents = form.balance_cents if form.HasField("balance_cents") else DEFAULT_BALANCE_CENTS
+        check_amount(balance_cents, "balance_cents")
+        request = self._context.request_ids.anonymous_request(form.request_id, fingerprint("guest", balance_cents))
+        player_id = f"guest-{secrets.token_hex(16)}"
+
+        def create(tx: Transaction) -> demo_pb2.GuestForm:
+            funding = (LedgerEntry, accounts.funding_transaction_id(player_id))
+            tx.prefetch(request.address, (accounts.Account, player_id), funding)
+
+            def act() -> demo_pb2.GuestForm:
+                token = accounts.open_account(tx, player_id)
+                accounts.fund(tx, player_id, player_id, balance_cents, self._context.clock())
+                return demo_pb2.GuestForm(token=token, balance_cents=balance_cents)
+
+            return request.once(tx, demo_pb2.GuestForm, act)
+
+        return await self._context.store.run(create)

@@ -1,0 +1,44 @@
+"""The append-only record of every confirmed movement of wallet money, on either wallet."""
+
+from typing import Literal
+
+from fairtable_server.core.ids import digest
+from fairtable_server.core.time import sortable
+from fairtable_server.ports.store import Record
+
+WalletName = Literal["built-in", "platform"]
+
+
+def owner_key(wallet: WalletName, player_id: str) -> str:
+    """Names a player inside keys and indexes. A platform's ids can be any text."""
+    return digest(f"{wallet} {player_id}")
+
+
+class LedgerEntry(Record, frozen=True):
+    """Its key is the transaction id, so nothing is booked twice."""
+
+    kind_name = "LedgerEntry"
+    indexes = ("by_owner", "by_time")
+    timelines = ("key", "by_time")
+
+    wallet: WalletName
+    player_id: str
+    movement: Literal["funding", "debit", "credit"]
+    # Negative for a debit.
+    amount_cents: int
+    # After the movement, as the wallet reported it.
+    balance_cents: int
+    time_ms: int
+    game: str = ""
+    reference: str = ""
+    # Counts a built-in account's entries from 1. 0 on the platform, whose other movements we do not see.
+    number: int = 0
+
+    @property
+    def by_owner(self) -> str:
+        position = f"{self.number:013d}" if self.number else self.by_time
+        return f"{owner_key(self.wallet, self.player_id)}/{position}"
+
+    @property
+    def by_time(self) -> str:
+        return f"{sortable(self.time_ms)}/{self.key}"

@@ -1,0 +1,190 @@
+"""While a round is open, no read RPC shows anything from which its outcome follows.
+
+Every one is called during an open round of each game. Then the rounds end, and what they reveal is looked for
+in all that was seen.
+"""
+
+import base64
+import re
+from collections import defaultdict
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+from tests.engine.fairness import reference
+from tests.engine.fairness.support import COVERING_BETS, exchange
+from tests.support.api import METHODS, to_json
+from tests.support.play import new_id, round_with_safe_tiles, starting_token
+from tests.support.poker import call_as, card_ids, new_game, sign_up
+from tests.support.server import OPERATOR_TOKEN
+
+MINES = 12
+# Every call that changes something takes a request id, but for a job, which has no reply to speak of.
+READ_RPCS = [
+    name
+    for name, method in METHODS.items()
+    if "request_id" not in method.input_type.fields_by_name and name != "jobs.RunJob"
+]
+
+
+def read_calls(scene):
+    """For each read RPC, its calls: who looks, with which bearer token, and the request's fields."""
+
+    def operator(*requests):
+        return [("operator", OPERATOR_TOKEN, fields) for fields in requests]
+
+    def seats(**fields):
+        return [(player.name, player.token, {"player": player.name, **fields}) for player in (scene.one, scene.two)]
+
+    anyone = [("anyone", None, {})]
+    players = [{"player": name} for name in (scene.player_id, scene.one.name, scene.two.name)]
+    return {
+        "roulette.GetSession": [("player", scene.session, {})],
+        "roulette.ListSpins": [("player", scene.session, {"pageSize": size}) for size in (1, 100)],
+        "roulette.GetPaytable": anyone,
+        "roulette.GetReceipt": operator({"tokenId": scene.jti}),
+        "mines.GetCurrentRound": [("player", scene.token, {})],
+        "mines.GetRound": [("player", None, {"roundId": scene.round_id})],
+        "mines.ListRounds": [("player", scene.token, {})],
+        "mines.GetPaytable": anyone,
+        "poker.GetUserHand": seats(game_urlsafe_key=scene.key),
+        "poker.GetGame": seats(game_urlsafe_key=scene.key),
+        "poker.GetUserGames": seats(),
+        "poker.GetGameHistory": seats(),
+        "poker.GetSeeds": seats() + seats(opponent=scene.two.name)[:1],
+        "poker.GetUserRankings": anyone,
+        "poker.GetPaytable": anyone,
+        "admin.LookUp": operator(*({"id": each} for each in (scene.session, scene.jti, scene.round_id, scene.key))),
+        "admin.GetPlayer": operator(*players),
+        "admin.ListMovements": operator(*players),
+        "admin.ListUnsettled": operator({}),
+        "admin.GetTotals": operator({}),
+        "admin.ExportRounds": operator({"since": scene.since, "pageSize": 500}),
+        "admin.ExportLedger": operator({"since": scene.since, "pageSize": 500}),
+        "admin.GetPauses": operator({}),
+        "admin.ListActions": operator({}),
+    }
+
+
+def read_everything(api, scene, seen):
+    calls = read_calls(scene)
+    assert not set(READ_RPCS) - set(calls), "add each new read RPC to read_calls"
+    for rpc in READ_RPCS:
+        for viewer, bearer, fields in calls[rpc]:
+            reply = api.call(rpc, bearer, **fields)
+            seen[viewer].append(reply)
+            while rpc.startswith("admin.Export") and reply["nextPageToken"]:
+                reply = api.call(rpc, bearer, **fields, pageToken=reply["nextPageToken"])
+                seen[viewer].append(reply)
+
+
+def open_rounds(api, seen):
+    scene = SimpleNamespace(jti=new_id(), player_id=new_id(), one=sign_up(api), two=sign_up(api))
+    scene.since = datetime.now(UTC).isoformat()
+    scene.token = api.call("admin.CreateWalletPlayer", OPERATOR_TOKEN, playerId=scene.player_id)["token"]
+    api.call("admin.FundWalletPlayer", OPERATOR_TOKEN, playerId=scene.player_id, amount=1000, fundingId=new_id())
+
+    jwt = starting_token(jti=scene.jti, sub=scene.player_id)
+    created = api.call("roulette.CreateSession", jwt, gameMode="normal")
+    scene.session = created["sessionId"]
+    seen["player"] += [
+        created,
+        api.call("roulette.Spin", scene.session, bets=COVERING_BETS),
+        api.call("roulette.RotateSeed", scene.session),
+        api.call("roulette.Autoplay", scene.session, bets=COVERING_BETS, spinCount=3),
+    ]
+    started, reveals = round_with_safe_tiles(api, scene.token, mines=MINES)
+    scene.round_id = started["roundId"]
+    seen["player"] += [started, *reveals]
+    scene.key = new_game(api, scene.one, scene.two)
+    return scene
+
+
+def refusals(api, scene):
+    """Errors speak of the open rounds too."""
+    one, two, key = scene.one, scene.two, scene.key
+    for viewer, refused in [
+        ("player", api.refused("mines.StartRound", token=scene.token, betAmount=1, mineCount=1)),
+        (one.name, api.refused("poker.GetUserHand", one.token, player=two.name, game_urlsafe_key=key)),
+        (two.name, api.refused("poker.MakeMove", two.token, player=two.name, game_urlsafe_key=key)),
+    ]:
+        yield viewer, {"message": refused.message, **refused.metadata}
+
+
+def values(reply):
+    yield reply
+    if isinstance(reply, dict | list):
+        for part in reply.values() if isinstance(reply, dict) else reply:
+            yield from values(part)
+
+
+def shows_seed(replies, seed):
+    """As text in either case, or in base64. A third of it is enough to count."""
+    text = to_json(replies).decode()
+    encoded = [
+        encode(form[shift:])[:24].decode()
+        for form in (seed.encode(), bytes.fromhex(seed))
+        for encode in (base64.b64encode, base64.urlsafe_b64encode)
+        for shift in range(3)
+    ]
+    return any(seed[start : start + 20] in text.lower() for start in (0, 20, 40)) or any(e in text for e in encoded)
+
+
+def shows_board(replies, mines):
+    """As the mines or the safe tiles, in a list, in words or as a bit mask."""
+    boards = [set(mines), set(range(25)) - set(mines)]
+    for value in values(replies):
+        if isinstance(value, str):
+            value = [int(number) for number in re.findall(r"\b\d{1,2}\b", value)]
+        if isinstance(value, list):
+            if any(board <= {item for item in value if isinstance(item, int)} for board in boards):
+                return True
+        elif value in [sum(1 << tile for tile in board) for board in boards]:
+            return True
+    return False
+
+
+def cards_shown(replies):
+    """By id, in words, or by name and suit."""
+    text = to_json(replies).decode()
+    forms = {
+        f"{value['suit']}_{value['name']}" for value in values(replies) if isinstance(value, dict) and "suit" in value
+    }
+    return forms | {card for card in reference.CARD_IDS if card in text or " of ".join(card.split("_")[::-1]) in text}
+
+
+def test_no_read_rpc_gives_an_open_round_away(api, server):
+    seen = defaultdict(list)
+    scene = open_rounds(api, seen)
+    one, two = scene.one, scene.two
+    read_everything(api, scene, seen)
+    for viewer, refusal in refusals(api, scene):
+        seen[viewer].append(refusal)
+    seen[one.name].append(exchange(api, one, scene.key, (0, 1, 2)))
+    read_everything(api, scene, seen)
+    log = server.log()
+
+    spin_seed = api.call("roulette.EndSession", scene.session)["serverSeed"]
+    api.call("mines.CashOut", roundId=scene.round_id)
+    board = api.call("mines.GetRound", roundId=scene.round_id)
+    exchange(api, two, scene.key, (3, 4))
+    game = call_as(api, one, "GetGame", scene.key)
+    seeds = (spin_seed, board["proof"]["serverSeed"], game["proof"]["server_seed"])
+
+    everything = list(seen.values())
+    for seed in seeds:
+        assert reference.sha256(seed) in to_json(everything).decode()
+        assert not shows_seed([everything, log], seed)
+    assert not shows_board(everything, board["minePositions"])
+    assert {viewer: cards for viewer, replies in seen.items() if (cards := cards_shown(replies))} == {
+        one.name: set(card_ids(game["player_one_start_hand"] + game["player_one_end_hand"])),
+        two.name: set(card_ids(game["player_two_start_hand"])),
+    }
+    assert not cards_shown(log)
+
+    # The same searches find all of it once the rounds are over, so they are able to.
+    after = defaultdict(list)
+    read_everything(api, scene, after)
+    everything = list(after.values())
+    assert all(shows_seed(everything, seed) for seed in seeds)
+    assert shows_board(everything, board["minePositions"])
+    assert cards_shown(after[one.name]) >= set(card_ids(game["player_two_start_hand"]))

@@ -1,0 +1,64 @@
+"""Every later version must keep passing this, on the sample as it is."""
+
+import json
+import sqlite3
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from fairtable_server.adapters.sqlite.store import FILE_NAME
+from fairtable_server.core.errors import Refusal
+from tests.office.steps import assert_books_add_up, spin
+from tests.support import poker
+from tests.support.api import HttpApi
+from tests.support.in_process import InProcess
+from tests.support.play import starting_token, wallet_balance
+from tests.support.server import Server, wait_until
+
+SAMPLE = Path(__file__).with_name("format_1")
+FACTS = json.loads((SAMPLE / "facts.json").read_text())
+ALL_MONEY = sum(Decimal(FACTS[name]) for name in ("wallet_balance", "session_balance", "round_worth"))
+
+
+@pytest.fixture
+def data_dir(tmp_path):
+    (tmp_path / "data").mkdir()
+    with closing(sqlite3.connect(tmp_path / "data" / FILE_NAME)) as db:
+        db.executescript((SAMPLE / "store.sql").read_text())
+    return tmp_path / "data"
+
+
+def test_it_reads_whole_and_plays_on_a_second_after_it_was_written(data_dir):
+    with InProcess(data_dir, FACTS["now_ms"] + 1000, FACTS["secrets"]) as api:
+        kinds = {kind.__name__: kind for kind in api.casino.kinds}
+        for name, count in FACTS["counts"].items():
+            kind, index = name.split(".")
+            assert api.count(kinds[kind], index) == count, name
+        assert api.audit_findings() == []
+
+        session = {"sessionId": FACTS["session_id"]}
+        assert spin(api, session, requestId="last spin")["balance"] == Decimal(FACTS["session_balance"])
+        net = spin(api, session)["winSum"] - 1
+        api.call("roulette.EndSession", FACTS["session_id"])
+        assert api.call("mines.CashOut", roundId=FACTS["round_id"])["payout"] == Decimal(FACTS["round_worth"])
+        assert wallet_balance(api, FACTS["wallet_token"]) == ALL_MONEY + net
+
+        player = poker.Player(*FACTS["to_move"])
+        assert poker.card_ids(poker.move(api, player, FACTS["game_key"])["cards"]) == FACTS["hand"]
+        assert len(poker.call_as(api, player, "GetGameHistory")["games"]) == 2
+
+        assert api.call("roulette.GetReceipt", tokenId="spent")["receipt"] == FACTS["receipt"]
+        for claims, reason in (({"jti": "spent"}, "TOKEN_ALREADY_USED"), ({"sub": "Mallory"}, "PLAYER_PAUSED")):
+            with pytest.raises(Refusal) as refusal:
+                token = starting_token(secret=FACTS["secrets"]["JWT_SECRET"], **claims)
+                api.call("roulette.CreateSession", token, gameMode="normal")
+            assert refusal.value.reason == reason
+        assert api.audit_findings() == []
+
+
+def test_a_server_today_settles_what_was_left_open(data_dir):
+    with Server(data_dir.parent, env=FACTS["secrets"]) as server, HttpApi(server) as api:
+        wait_until(lambda: wallet_balance(api, FACTS["wallet_token"]) == ALL_MONEY, what="idle play to be settled")
+        assert_books_add_up(server)

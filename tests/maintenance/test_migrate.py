@@ -1,0 +1,88 @@
+import sqlite3
+from contextlib import closing
+
+from fairtable_server.adapters.sqlite.store import FILE_NAME
+from tests.office.steps import admin, assert_books_add_up, buy_in, error, every, funded_player, output, spin
+from tests.support import poker
+from tests.support.api import HttpApi
+from tests.support.play import round_with_safe_tiles, starting_token, wallet_balance
+from tests.support.server import SECRETS, Server, fairtable
+
+
+def migrate(server, target):
+    return fairtable("migrate", cwd=server.folder, env=SECRETS | target)
+
+
+def test_a_migrated_store_passes_the_audit_and_its_open_play_goes_on(tmp_path, datastore):
+    target = datastore.new_settings()
+    with Server(tmp_path / "old") as old, HttpApi(old) as api:
+        _, token = funded_player(api)
+        session = buy_in(api, token, 200)
+        for _ in range(170):
+            last_spin = spin(api, session)
+        started, (reveal,) = round_with_safe_tiles(api, token)
+        spent = starting_token()
+        api.call("roulette.CreateSession", spent, gameMode="normal")
+        one, two, key = poker.start_game(api)
+        money = wallet_balance(api, token) + last_spin["balance"] + reveal["potentialPayout"]
+        rounds = every(api, "ExportRounds", "rounds", pageSize=500)
+        assert "Another fairtable is using" in error(migrate(old, target))
+        output(old.command("backup", "before"))
+
+    assert "170 RoulettePlay" in output(migrate(old, target))
+    assert "sealed" in error(old.command("serve"))
+    assert "sealed" in error(old.command("backup", "late"))
+    assert "already moved" in error(migrate(old, datastore.new_settings()))
+    assert "two places" in error(old.command("restore", "--replace", "before"))
+    with Server(tmp_path / "new", env=target) as new, HttpApi(new) as api:
+        assert_books_add_up(new)
+        assert every(api, "ExportRounds", "rounds", pageSize=500) == rounds
+        money += spin(api, session)["winSum"] - 1
+        api.call("roulette.EndSession", session["sessionId"])
+        api.call("mines.CashOut", roundId=started["roundId"])
+        assert poker.finish(api, one, two, key)["game_over"]
+        assert api.refused("roulette.CreateSession", spent, gameMode="normal").reason == "TOKEN_ALREADY_USED"
+        output(migrate(old, target))
+        assert wallet_balance(api, token) == money
+        assert_books_add_up(new)
+
+
+def test_an_interrupted_move_cannot_be_served_and_resumes_after_more_play(tmp_path, datastore_proxy):
+    proxy, target = datastore_proxy, datastore_proxy.settings
+    old, new = Server(tmp_path / "old"), Server(tmp_path / "new", env=target)
+    with old, HttpApi(old) as api:
+        name, token = funded_player(api)
+        session = buy_in(api, token)
+        spin(api, session)
+        erased = poker.sign_up(api)
+
+    def holds_poker_names():
+        return any(method == "Commit" and "UserName" in str(request) for method, request, _ in proxy.calls)
+
+    proxy.fault = lambda _: "before" if holds_poker_names() else None
+    assert "run this again" in error(migrate(old, target))
+    proxy.fault = lambda _: None
+    assert "half copied" in error(new.command("serve"))
+
+    with old, HttpApi(old) as api:
+        money = 1000 + api.call("roulette.EndSession", session["sessionId"])["endBalance"] - 100 + 5
+        admin(api, "FundWalletPlayer", playerId=name, amount=5, fundingId="later")
+        api.call("poker.EraseUser", SECRETS["OPERATOR_TOKEN"], name=erased.name)
+    output(migrate(old, target))
+    with new, HttpApi(new) as api:
+        assert wallet_balance(api, token) == money
+        assert poker.sign_up(api, erased.name).name == erased.name
+        assert_books_add_up(new)
+
+
+def test_a_foreign_target_and_a_newer_format_are_refused(tmp_path, datastore):
+    target = datastore.new_settings()
+    with Server(tmp_path / "other", env=target), Server(tmp_path / "old") as old:
+        pass
+    assert "Name the target" in error(old.command("migrate"))
+    assert "already holds another store" in error(migrate(old, target))
+    with old:
+        assert old.health() == 200
+    with closing(sqlite3.connect(old.data_dir / FILE_NAME)) as db:
+        db.execute("PRAGMA user_version = 999")
+    assert "format 999" in error(migrate(old, datastore.new_settings()))

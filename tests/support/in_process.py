@@ -1,0 +1,69 @@
+"""The casino inside the test's own process, on a clock that the test sets. No job runs unless it is asked to."""
+
+import asyncio
+
+from google.protobuf.message_factory import GetMessageClass
+from pydantic import SecretStr
+
+from fairtable_server.adapters.local_tasks import LocalTasks
+from fairtable_server.app.casino import build_casino
+from fairtable_server.app.settings import Settings
+from fairtable_server.app.stores import open_store
+from fairtable_server.maintenance.audit import audit_store
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import scan_pages
+from fairtable_server.runtime.store_header import claim_store
+from fairtable_server.transport.json.reader import message_reader, parse_object
+from fairtable_server.transport.json.writer import message_writer
+from tests.support.api import METHODS, from_json, to_json
+from tests.support.server import SECRETS
+
+# 2026-01-01T12:00:00Z
+NOON_MS = 1_767_268_800_000
+
+
+def settings_for(data_dir, secrets=SECRETS):
+    """The defaults, whatever the developer's environment says."""
+    given = {name.lower(): SecretStr(value) for name, value in secrets.items()}
+    return Settings.model_construct(data_dir=data_dir, **given)
+
+
+class InProcess:
+    """`call` is that of tests.support.api, but it checks no operator token and raises Refusal."""
+
+    def __init__(self, data_dir, now_ms=NOON_MS, secrets=SECRETS):
+        self.now_ms = now_ms
+        data_dir.mkdir(parents=True, exist_ok=True)
+        self._settings = settings_for(data_dir, secrets)
+        self._runner = asyncio.Runner()
+
+    def __enter__(self):
+        async def start():
+            self.store = open_store(self._settings)
+            self.casino = build_casino(self._settings, self.store, LocalTasks(), None, lambda: self.now_ms)
+            await claim_store(self.store, self.casino.house.vault, False, self.casino.house.jwt_secret)
+
+        self._runner.run(start())
+        return self
+
+    def __exit__(self, *_):
+        self._runner.run(self.store.close())
+        self._runner.close()
+
+    def call(self, rpc, /, bearer=None, **fields):
+        method = METHODS[rpc]
+        (servicer,) = [each for each in self.casino.servicers if each.descriptor is method.containing_service]
+        form = GetMessageClass(method.input_type)(**message_reader(method.input_type)(parse_object(to_json(fields))))
+        reply = self._runner.run(getattr(servicer, method.name)(form, Call(bearer or "")))
+        return from_json(to_json(message_writer(method.output_type)(reply)))
+
+    def count(self, kind, index="key"):
+        async def read():
+            return sum([len(page) async for page in scan_pages(self.store, kind, index)])
+
+        return self._runner.run(read())
+
+    def audit_findings(self):
+        findings = []
+        self._runner.run(audit_store(self.store, self.casino.house.vault, findings.append))
+        return findings
