@@ -6,7 +6,8 @@ from importlib.resources import files
 
 import msgspec
 
-from fairtable_server.app.settings import Settings, origin_of
+from fairtable_server.app.settings import Settings
+from fairtable_server.app.urls import origin_of
 from fairtable_server.games import GAMES, game_module
 from fairtable_server.ports.rpc import Servicer
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute

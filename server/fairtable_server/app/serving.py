@@ -12,12 +12,11 @@ from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.background import open_tasks
 from fairtable_server.app.casino import Casino, build_casino
 from fairtable_server.app.data_folder import hold_data_folder
-from fairtable_server.app.explorer import explorer_component
 from fairtable_server.app.hosting import check_hosting
+from fairtable_server.app.http_face import http_face
 from fairtable_server.app.probes import Probes
 from fairtable_server.app.secrets import secret, with_secrets
 from fairtable_server.app.settings import Settings
-from fairtable_server.app.site import site_component
 from fairtable_server.app.stores import open_store
 from fairtable_server.app.tuning import allow_many_connections, calm_the_collector, schedule_in_batches
 from fairtable_server.core.errors import Refusal, SetupError
@@ -28,8 +27,6 @@ from fairtable_server.runtime.throttle import Throttle
 from fairtable_server.transport.addresses import Proxies
 from fairtable_server.transport.gate import Gate
 from fairtable_server.transport.grpc.server import GrpcServer
-from fairtable_server.transport.http.face import HttpFace
-from fairtable_server.transport.http.origins import Origins
 from fairtable_server.transport.http.server import HttpServer
 from fairtable_server.transport.listening import Tls, free_address
 
@@ -81,14 +78,7 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
             faces.append(_serve_grpc(grpc_server, probes, stopping))
             announce(f"gRPC on {settings.host}:{port}")
         if only != "grpc":
-            pages = [*site_component(settings).web_routes, *explorer_component(settings, casino.servicers).web_routes]
-            face = HttpFace(
-                gate.endpoints(casino.servicers, "http"),
-                [*casino.web_routes, *pages, *probes.routes()],
-                Origins(settings.origins),
-                proxies,
-                secure_cookie=settings.own_urls[0].startswith("https:"),
-            )
+            face = http_face(settings, casino, gate, probes, proxies)
             faces.append(_serve_http(HttpServer(face, address, settings.port, tls), stopping))
             announce(f"HTTP on {settings.own_urls[0]}")
         calm_the_collector()

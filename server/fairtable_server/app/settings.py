@@ -8,32 +8,17 @@ from pydantic import (
     BeforeValidator,
     Field,
     FilePath,
-    HttpUrl,
     SecretStr,
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from fairtable_server.app.urls import OriginList, Url, origin_of
 from fairtable_server.core.errors import SetupError
 from fairtable_server.runtime.policy import Policy
 
 MIN_SECRET_LENGTH = 16
-
-
-def _url(text: str) -> str:
-    return str(HttpUrl(text)).rstrip("/") if text else ""
-
-
-def origin_of(url: str) -> str:
-    """As a browser sends it: in lower case, with no path and no default port."""
-    if "*" in url:
-        raise ValueError("must list whole origins, such as https://casino.example, without wildcards")
-    return "/".join(_url(url).split("/")[:3])
-
-
-def _origins(listed: object) -> object:
-    return [origin_of(url) for url in listed.replace(",", " ").split()] if isinstance(listed, str) else listed
 
 
 def _long_enough(secret: SecretStr | None) -> SecretStr | None:
@@ -42,8 +27,6 @@ def _long_enough(secret: SecretStr | None) -> SecretStr | None:
     return secret
 
 
-Url = Annotated[str, AfterValidator(_url)]
-OriginList = Annotated[list[str], NoDecode, BeforeValidator(_origins)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 Secret = Annotated[SecretStr | None, AfterValidator(_long_enough)]
 lower_case = BeforeValidator(lambda word: str(word).lower())
