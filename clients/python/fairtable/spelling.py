@@ -28,6 +28,12 @@ def is_decimal(field: FieldDescriptor) -> bool:
     return _DECIMAL_SUFFIX.search(field.name) is not None
 
 
+def listed_field(message: Descriptor) -> FieldDescriptor | None:
+    """For a message that JSON spells as a bare list: the field that holds the items."""
+    options: Any = message.GetOptions()
+    return message.fields[0] if options.Extensions[options_pb2.json_list] else None
+
+
 def _keeps_proto_spelling(file: FileDescriptor) -> bool:
     options: Any = file.GetOptions()
     return bool(options.Extensions[options_pb2.endpoints_spelling])

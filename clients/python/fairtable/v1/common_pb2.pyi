@@ -107,3 +107,193 @@ class ReturnForm(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReturnForm: _TypeAlias = ReturnForm  # noqa: Y015
+
+@_typing.final
+class TermsForm(_message.Message):
+    """What a round was played under. No later setting or release changes it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MAX_PAYOUT_CENTS_FIELD_NUMBER: _builtins.int
+    RETURN_TO_PLAYER_FIELD_NUMBER: _builtins.int
+    CUTS_WINS_FIELD_NUMBER: _builtins.int
+    max_payout_cents: _builtins.int
+    """The most that the round could pay."""
+    cuts_wins: _builtins.bool
+    """Only in rounds that release 0.1 finished: play went on up to the cap, and a win above it was cut to it."""
+    @_builtins.property
+    def return_to_player(self) -> Global___ReturnForm:
+        """Before payouts are rounded down."""
+
+    def __init__(
+        self,
+        *,
+        max_payout_cents: _builtins.int = ...,
+        return_to_player: Global___ReturnForm | None = ...,
+        cuts_wins: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cuts_wins", b"_cuts_wins", "cuts_wins", b"cuts_wins", "return_to_player", b"return_to_player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cuts_wins", b"_cuts_wins", "cuts_wins", b"cuts_wins", "max_payout_cents", b"max_payout_cents", "return_to_player", b"return_to_player"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cuts_wins: _TypeAlias = _typing.Literal["cuts_wins"]  # noqa: Y015
+    _WhichOneofArgType__cuts_wins: _TypeAlias = _typing.Literal["_cuts_wins", b"_cuts_wins"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cuts_wins) -> _WhichOneofReturnType__cuts_wins | None: ...
+
+Global___TermsForm: _TypeAlias = TermsForm  # noqa: Y015
+
+@_typing.final
+class PlayerTokenForm(_message.Message):
+    """Names a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerTokenForm: _TypeAlias = PlayerTokenForm  # noqa: Y015
+
+@_typing.final
+class NextBetForm(_message.Message):
+    """What a player needs in order to place the next bet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OK_FIELD_NUMBER: _builtins.int
+    BALANCE_CENTS_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    SERVER_SEED_HASH_FIELD_NUMBER: _builtins.int
+    CLIENT_SEED_FIELD_NUMBER: _builtins.int
+    NEXT_NONCE_FIELD_NUMBER: _builtins.int
+    ok: _builtins.bool
+    """Always true."""
+    balance_cents: _builtins.int
+    """The wallet's balance."""
+    server_seed_hash: _builtins.str
+    """The commitment to the seed that the next bet is drawn from."""
+    client_seed: _builtins.str
+    """The client seed of the next bet, unless it brings its own."""
+    next_nonce: _builtins.int
+    """The nonce of the next bet."""
+    @_builtins.property
+    def limits(self) -> Global___LimitsForm:
+        """The limits of the next bet."""
+
+    def __init__(
+        self,
+        *,
+        ok: _builtins.bool = ...,
+        balance_cents: _builtins.int = ...,
+        limits: Global___LimitsForm | None = ...,
+        server_seed_hash: _builtins.str = ...,
+        client_seed: _builtins.str = ...,
+        next_nonce: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance_cents", b"balance_cents", "client_seed", b"client_seed", "limits", b"limits", "next_nonce", b"next_nonce", "ok", b"ok", "server_seed_hash", b"server_seed_hash"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NextBetForm: _TypeAlias = NextBetForm  # noqa: Y015
+
+@_typing.final
+class RotateSeedForm(_message.Message):
+    """Asks to reveal a player's server seed and commit to a new one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+    request_id: _builtins.str
+    """A repeat with this id gets the first answer."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateSeedForm: _TypeAlias = RotateSeedForm  # noqa: Y015
+
+@_typing.final
+class SeedChangeForm(_message.Message):
+    """A seed that was retired, and its successor."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OK_FIELD_NUMBER: _builtins.int
+    REVEALED_SERVER_SEED_FIELD_NUMBER: _builtins.int
+    REVEALED_SERVER_SEED_HASH_FIELD_NUMBER: _builtins.int
+    SERVER_SEED_HASH_FIELD_NUMBER: _builtins.int
+    ok: _builtins.bool
+    """Always true."""
+    revealed_server_seed: _builtins.str
+    """The seed of the bets so far."""
+    revealed_server_seed_hash: _builtins.str
+    """The commitment that was shown for it."""
+    server_seed_hash: _builtins.str
+    """The commitment to the seed of the next bet."""
+    def __init__(
+        self,
+        *,
+        ok: _builtins.bool = ...,
+        revealed_server_seed: _builtins.str = ...,
+        revealed_server_seed_hash: _builtins.str = ...,
+        server_seed_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ok", b"ok", "revealed_server_seed", b"revealed_server_seed", "revealed_server_seed_hash", b"revealed_server_seed_hash", "server_seed_hash", b"server_seed_hash"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeedChangeForm: _TypeAlias = SeedChangeForm  # noqa: Y015
+
+@_typing.final
+class HistoryPageForm(_message.Message):
+    """Asks for a page of a player's history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+    page_size: _builtins.int
+    """20 if left out, and at most 100."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HistoryPageForm: _TypeAlias = HistoryPageForm  # noqa: Y015

@@ -7,6 +7,7 @@ JSON follows from the messages by these rules:
  - Names are lowerCamelCase. A request may also use snake_case.
  - An integer named `x_cents` or `x_hundredths` is the decimal number `x`: 529 cents are 5.29.
  - A oneof is one field that bears the oneof's name and holds whichever member is set.
+ - A message marked `json_list` is the list that its one field holds.
  - An enum value is a lower-case word without the enum's prefix.
  - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out.
 """
@@ -120,11 +121,14 @@ class CallRule(_message.Message):
 Global___CallRule: _TypeAlias = CallRule  # noqa: Y015
 
 ENDPOINTS_SPELLING_FIELD_NUMBER: _builtins.int
+JSON_LIST_FIELD_NUMBER: _builtins.int
 JSON_ALIAS_FIELD_NUMBER: _builtins.int
 JSON_OMIT_EMPTY_FIELD_NUMBER: _builtins.int
 RULE_FIELD_NUMBER: _builtins.int
 endpoints_spelling: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FileOptions, _builtins.bool]
 """JSON keeps this file's snake_case names and upper-case enum words, as Cloud Endpoints does."""
+json_list: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.MessageOptions, _builtins.bool]
+"""JSON spells this message as the list in its one field. A oneof cannot hold a list directly."""
 json_alias: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, _builtins.str]
 """A second name that JSON requests may use for this field."""
 json_omit_empty: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, _builtins.bool]

@@ -7,6 +7,7 @@ JSON follows from the messages by these rules:
  - Names are lowerCamelCase. A request may also use snake_case.
  - An integer named `x_cents` or `x_hundredths` is the decimal number `x`: 529 cents are 5.29.
  - A oneof is one field that bears the oneof's name and holds whichever member is set.
+ - A message marked `json_list` is the list that its one field holds.
  - An enum value is a lower-case word without the enum's prefix.
  - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out.
 """

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
-from fairtable.spelling import enum_words, is_decimal, json_fields
+from fairtable.spelling import enum_words, is_decimal, json_fields, listed_field
 from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.money import parse_cents
 
@@ -130,6 +130,9 @@ def _oneof_reader(members: tuple[FieldDescriptor, ...]) -> Reader:
 
 
 def _value_reader(field: FieldDescriptor) -> Reader:
+    if field.message_type and (listed := listed_field(field.message_type)):
+        name, read_list = listed.name, _field_reader(listed)
+        return lambda items: {name: read_list(items)}
     if field.message_type:
         return message_reader(field.message_type)
     if field.enum_type:

@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from fairtable.spelling import enum_words, is_decimal, json_fields
+from fairtable.spelling import enum_words, is_decimal, json_fields, listed_field
 from fairtable_server.core.money import json_number
 
 Writer = Callable[[Any], Any]
@@ -18,6 +18,9 @@ Writer = Callable[[Any], Any]
 def message_writer(message: Descriptor) -> Writer:
     if message is Timestamp.DESCRIPTOR:
         return _write_time
+    if (listed := listed_field(message)) and (write_list := _field_writer(listed)):
+        member_name = listed.name
+        return lambda reply: write_list(getattr(reply, member_name))
     always: list[tuple[str, str, Writer | None]] = []
     if_set: list[tuple[str, str, Writer | None]] = []
     unless_empty: list[tuple[str, str, Writer | None]] = []

@@ -7,7 +7,7 @@ from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from fairtable.comments import comment
-from fairtable.spelling import JsonField, enum_words, is_decimal, json_fields
+from fairtable.spelling import JsonField, enum_words, is_decimal, json_fields, listed_field
 from fairtable_server.core.money import MAX_CENTS, json_number
 from fairtable_server.transport.gate import is_required
 from fairtable_server.transport.json.writer import message_writer
@@ -82,6 +82,8 @@ class Schemas:
     def _value(self, member: FieldDescriptor, request: bool) -> Schema:
         if member.message_type is Timestamp.DESCRIPTOR and not request:
             return {"type": "string", "format": "date-time"}
+        if member.message_type and (listed := listed_field(member.message_type)):
+            return {"type": "array", "items": self._value(listed, request)}
         if member.message_type:
             return self.form(member.message_type, request=request)
         if member.enum_type:

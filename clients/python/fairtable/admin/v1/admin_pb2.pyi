@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,28 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Resolution:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ResolutionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Resolution.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RESOLUTION_UNSPECIFIED: _Resolution.ValueType  # 0
+    RESOLUTION_RELEASE: _Resolution.ValueType  # 1
+    """Send it to the wallet, under its usual transaction id."""
+    RESOLUTION_SETTLED_BY_HAND: _Resolution.ValueType  # 2
+    """Never send it: it was paid some other way, or is not owed."""
+
+class Resolution(_Resolution, metaclass=_ResolutionEnumTypeWrapper):
+    """What to do with a withheld transaction."""
+
+RESOLUTION_UNSPECIFIED: Resolution.ValueType  # 0
+RESOLUTION_RELEASE: Resolution.ValueType  # 1
+"""Send it to the wallet, under its usual transaction id."""
+RESOLUTION_SETTLED_BY_HAND: Resolution.ValueType  # 2
+"""Never send it: it was paid some other way, or is not owed."""
+Global___Resolution: _TypeAlias = Resolution  # noqa: Y015
 
 @_typing.final
 class CreateWalletPlayerForm(_message.Message):
@@ -331,6 +354,8 @@ class WalletStateForm(_message.Message):
     UNSETTLED_SINCE_FIELD_NUMBER: _builtins.int
     FAILED_ATTEMPTS_FIELD_NUMBER: _builtins.int
     LAST_FAILURE_FIELD_NUMBER: _builtins.int
+    WITHHELD_FIELD_NUMBER: _builtins.int
+    SETTLED_BY_HAND_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """`built-in` or `platform`."""
     state: _builtins.str
@@ -343,6 +368,10 @@ class WalletStateForm(_message.Message):
     """How often it has failed."""
     last_failure: _builtins.str
     """Why a call last failed."""
+    withheld: _builtins.bool
+    """A restore holds that transaction back until an operator resolves it."""
+    settled_by_hand: _builtins.bool
+    """An operator recorded that it was settled outside fairtable, so it was never sent."""
     @_builtins.property
     def unsettled_since(self) -> _timestamp_pb2.Timestamp:
         """When that transaction was decided."""
@@ -357,10 +386,12 @@ class WalletStateForm(_message.Message):
         unsettled_since: _timestamp_pb2.Timestamp | None = ...,
         failed_attempts: _builtins.int = ...,
         last_failure: _builtins.str = ...,
+        withheld: _builtins.bool = ...,
+        settled_by_hand: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount_cents", b"_amount_cents", "_transaction_id", b"_transaction_id", "amount_cents", b"amount_cents", "transaction_id", b"transaction_id", "unsettled_since", b"unsettled_since"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_cents", b"_amount_cents", "_transaction_id", b"_transaction_id", "amount_cents", b"amount_cents", "failed_attempts", b"failed_attempts", "last_failure", b"last_failure", "name", b"name", "state", b"state", "transaction_id", b"transaction_id", "unsettled_since", b"unsettled_since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount_cents", b"_amount_cents", "_transaction_id", b"_transaction_id", "amount_cents", b"amount_cents", "failed_attempts", b"failed_attempts", "last_failure", b"last_failure", "name", b"name", "settled_by_hand", b"settled_by_hand", "state", b"state", "transaction_id", b"transaction_id", "unsettled_since", b"unsettled_since", "withheld", b"withheld"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount_cents: _TypeAlias = _typing.Literal["amount_cents"]  # noqa: Y015
     _WhichOneofArgType__amount_cents: _TypeAlias = _typing.Literal["_amount_cents", b"_amount_cents"]  # noqa: Y015
@@ -372,6 +403,40 @@ class WalletStateForm(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__transaction_id) -> _WhichOneofReturnType__transaction_id | None: ...
 
 Global___WalletStateForm: _TypeAlias = WalletStateForm  # noqa: Y015
+
+@_typing.final
+class ResolveWithheldForm(_message.Message):
+    """Decides on one withheld transaction."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    RESOLUTION_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The reference of its round or session, or its transaction id."""
+    resolution: Global___Resolution.ValueType
+    """What to do with it."""
+    note: _builtins.str
+    """Why, for the log of actions, in up to 256 characters. Required with `settled_by_hand`."""
+    request_id: _builtins.str
+    """A repeat with this id gets the first answer."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        resolution: Global___Resolution.ValueType = ...,
+        note: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "note", b"note", "request_id", b"request_id", "resolution", b"resolution"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResolveWithheldForm: _TypeAlias = ResolveWithheldForm  # noqa: Y015
 
 @_typing.final
 class PlayForms(_message.Message):
@@ -488,6 +553,7 @@ class MovementForm(_message.Message):
     BALANCE_CENTS_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    ROLLED_BACK_FIELD_NUMBER: _builtins.int
     transaction_id: _builtins.str
     """As the wallet knows it."""
     wallet: _builtins.str
@@ -495,15 +561,17 @@ class MovementForm(_message.Message):
     player: _builtins.str
     """The wallet's id for the player."""
     movement: _builtins.str
-    """`funding`, `debit` or `credit`."""
+    """`funding`, `debit`, `credit` or `rollback`. A rollback bears the transaction id of its debit."""
     amount_cents: _builtins.int
     """Negative for a debit."""
     balance_cents: _builtins.int
-    """The wallet's balance afterwards."""
+    """The wallet's balance afterwards. 0 if `rolled_back`, where the wallet reported none."""
     game: _builtins.str
     """Empty for a funding."""
     reference: _builtins.str
     """The round or session. Empty for a funding."""
+    rolled_back: _builtins.bool
+    """Set on a debit that got no answer and on its rollback, which cancel out. The wallet may never have applied either."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it was booked."""
@@ -520,10 +588,11 @@ class MovementForm(_message.Message):
         balance_cents: _builtins.int = ...,
         game: _builtins.str = ...,
         reference: _builtins.str = ...,
+        rolled_back: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount_cents", b"amount_cents", "balance_cents", b"balance_cents", "game", b"game", "movement", b"movement", "player", b"player", "reference", b"reference", "time", b"time", "transaction_id", b"transaction_id", "wallet", b"wallet"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount_cents", b"amount_cents", "balance_cents", b"balance_cents", "game", b"game", "movement", b"movement", "player", b"player", "reference", b"reference", "rolled_back", b"rolled_back", "time", b"time", "transaction_id", b"transaction_id", "wallet", b"wallet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -641,6 +710,9 @@ class TotalForms(_message.Message):
 
     DAYS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    INCOMPLETE_FIELD_NUMBER: _builtins.int
+    incomplete: _builtins.str
+    """Empty if the figures hold all finished play. Otherwise it says what they leave out."""
     @_builtins.property
     def days(self) -> _containers.RepeatedCompositeFieldContainer[Global___TotalForm]:
         """Newest first. A day without play is left out."""
@@ -654,10 +726,11 @@ class TotalForms(_message.Message):
         *,
         days: _abc.Iterable[Global___TotalForm] | None = ...,
         games: _abc.Iterable[Global___TotalForm] | None = ...,
+        incomplete: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "games", b"games", "incomplete", b"incomplete"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -703,7 +776,7 @@ Global___ExportForm: _TypeAlias = ExportForm  # noqa: Y015
 
 @_typing.final
 class RoundRowForm(_message.Message):
-    """A roulette spin, a Mines round or a poker game."""
+    """A spin, a round or a poker game. `fairtable verify` checks it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -722,6 +795,7 @@ class RoundRowForm(_message.Message):
     SERVER_SEED_HASH_FIELD_NUMBER: _builtins.int
     SERVER_SEED_FIELD_NUMBER: _builtins.int
     CLIENT_SEED_FIELD_NUMBER: _builtins.int
+    REPLAY_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's name, such as `mines`."""
     reference: _builtins.str
@@ -750,6 +824,8 @@ class RoundRowForm(_message.Message):
     """Empty until the player may see it too."""
     client_seed: _builtins.str
     """The players' part of the draw."""
+    replay: _builtins.str
+    """The terms and the choices as JSON, from which `fairtable verify` plays it again."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it began."""
@@ -772,10 +848,11 @@ class RoundRowForm(_message.Message):
         server_seed_hash: _builtins.str = ...,
         server_seed: _builtins.str = ...,
         client_seed: _builtins.str = ...,
+        replay: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_payout_cents", b"_payout_cents", "_stake_cents", b"_stake_cents", "balance_cents", b"balance_cents", "payout_cents", b"payout_cents", "stake_cents", b"stake_cents", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_payout_cents", b"_payout_cents", "_stake_cents", b"_stake_cents", "balance_cents", b"balance_cents", "choices", b"choices", "client_seed", b"client_seed", "game", b"game", "nonce", b"nonce", "opponent", b"opponent", "outcome", b"outcome", "payout_cents", b"payout_cents", "player", b"player", "reference", b"reference", "server_seed", b"server_seed", "server_seed_hash", b"server_seed_hash", "stake_cents", b"stake_cents", "state", b"state", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_payout_cents", b"_payout_cents", "_stake_cents", b"_stake_cents", "balance_cents", b"balance_cents", "choices", b"choices", "client_seed", b"client_seed", "game", b"game", "nonce", b"nonce", "opponent", b"opponent", "outcome", b"outcome", "payout_cents", b"payout_cents", "player", b"player", "reference", b"reference", "replay", b"replay", "server_seed", b"server_seed", "server_seed_hash", b"server_seed_hash", "stake_cents", b"stake_cents", "state", b"state", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__balance_cents: _TypeAlias = _typing.Literal["balance_cents"]  # noqa: Y015
     _WhichOneofArgType__balance_cents: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents"]  # noqa: Y015

@@ -150,7 +150,7 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListUnsettled(self, request, context):
-        """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first.
+        """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -164,7 +164,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportRounds(self, request, context):
-        """Every spin, round and game of a time range: game by game, and a session's spins together.
+        """Every spin, round and game of a time range: first sessions, each with its spins together, then rounds on
+        the wallet, then poker.
         Testing sessions are left out. A page may be short or empty before the last.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -48,11 +48,12 @@ class AdminServiceStub:
     ListMovements: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PlayerQueryForm, _admin_pb2.MovementForms]
     """A player's ledger entries on both wallets, newest first."""
     ListUnsettled: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PageForm, _admin_pb2.PlayForms]
-    """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first."""
+    """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
     GetTotals: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetTotalsForm, _admin_pb2.TotalForms]
     """Stakes, payouts and return by day and game. Testing sessions are left out."""
     ExportRounds: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.RoundRowForms]
-    """Every spin, round and game of a time range: game by game, and a session's spins together.
+    """Every spin, round and game of a time range: first sessions, each with its spins together, then rounds on
+    the wallet, then poker.
     Testing sessions are left out. A page may be short or empty before the last.
     """
     ExportLedger: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.MovementForms]
@@ -84,11 +85,12 @@ class AdminServiceAsyncStub(AdminServiceStub):
     ListMovements: _aio.UnaryUnaryMultiCallable[_admin_pb2.PlayerQueryForm, _admin_pb2.MovementForms]  # type: ignore[assignment]
     """A player's ledger entries on both wallets, newest first."""
     ListUnsettled: _aio.UnaryUnaryMultiCallable[_admin_pb2.PageForm, _admin_pb2.PlayForms]  # type: ignore[assignment]
-    """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first."""
+    """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
     GetTotals: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetTotalsForm, _admin_pb2.TotalForms]  # type: ignore[assignment]
     """Stakes, payouts and return by day and game. Testing sessions are left out."""
     ExportRounds: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.RoundRowForms]  # type: ignore[assignment]
-    """Every spin, round and game of a time range: game by game, and a session's spins together.
+    """Every spin, round and game of a time range: first sessions, each with its spins together, then rounds on
+    the wallet, then poker.
     Testing sessions are left out. A page may be short or empty before the last.
     """
     ExportLedger: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.MovementForms]  # type: ignore[assignment]
@@ -159,7 +161,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.PageForm,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.PlayForms, _abc.Awaitable[_admin_pb2.PlayForms]]:
-        """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first."""
+        """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
 
     @_abc_1.abstractmethod
     def GetTotals(
@@ -175,7 +177,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.ExportForm,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.RoundRowForms, _abc.Awaitable[_admin_pb2.RoundRowForms]]:
-        """Every spin, round and game of a time range: game by game, and a session's spins together.
+        """Every spin, round and game of a time range: first sessions, each with its spins together, then rounds on
+        the wallet, then poker.
         Testing sessions are left out. A page may be short or empty before the last.
         """
 

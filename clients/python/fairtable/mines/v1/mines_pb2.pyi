@@ -39,6 +39,28 @@ TILE_RESULT_SAFE: TileResult.ValueType  # 1
 TILE_RESULT_MINE: TileResult.ValueType  # 2
 Global___TileResult: _TypeAlias = TileResult  # noqa: Y015
 
+class _CashOutReason:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _CashOutReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CashOutReason.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CASH_OUT_REASON_UNSPECIFIED: _CashOutReason.ValueType  # 0
+    CASH_OUT_REASON_BOARD_CLEARED: _CashOutReason.ValueType  # 1
+    """No safe tile is left."""
+    CASH_OUT_REASON_PAYOUT_CAP: _CashOutReason.ValueType  # 2
+    """One more safe tile would pay more than the payout cap."""
+
+class CashOutReason(_CashOutReason, metaclass=_CashOutReasonEnumTypeWrapper):
+    """Why a reveal cashed out by itself."""
+
+CASH_OUT_REASON_UNSPECIFIED: CashOutReason.ValueType  # 0
+CASH_OUT_REASON_BOARD_CLEARED: CashOutReason.ValueType  # 1
+"""No safe tile is left."""
+CASH_OUT_REASON_PAYOUT_CAP: CashOutReason.ValueType  # 2
+"""One more safe tile would pay more than the payout cap."""
+Global___CashOutReason: _TypeAlias = CashOutReason  # noqa: Y015
+
 class _RoundState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -212,6 +234,7 @@ class RevealedTileForm(_message.Message):
     XP_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
     NEXT_MULTIPLIER_HUNDREDTHS_FIELD_NUMBER: _builtins.int
+    CASH_OUT_REASON_FIELD_NUMBER: _builtins.int
     ok: _builtins.bool
     """Always true."""
     result: Global___TileResult.ValueType
@@ -238,6 +261,8 @@ class RevealedTileForm(_message.Message):
     """If this tile cashed out: as in PayoutForm."""
     next_multiplier_hundredths: _builtins.int
     """Safe, and the round went on: the multiplier that one more safe tile gives."""
+    cash_out_reason: Global___CashOutReason.ValueType
+    """If this tile cashed out: why."""
     @_builtins.property
     def mine_positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """If this tile ended the round: the mines, in ascending order."""
@@ -259,11 +284,14 @@ class RevealedTileForm(_message.Message):
         xp: _builtins.int | None = ...,
         pending: _builtins.bool | None = ...,
         next_multiplier_hundredths: _builtins.int | None = ...,
+        cash_out_reason: Global___CashOutReason.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_multiplier_hundredths", b"_multiplier_hundredths", "_new_balance_cents", b"_new_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_pending", b"_pending", "_potential_payout_cents", b"_potential_payout_cents", "_round_id", b"_round_id", "_safe_revealed", b"_safe_revealed", "_total_safe", b"_total_safe", "_xp", b"_xp", "multiplier_hundredths", b"multiplier_hundredths", "new_balance_cents", b"new_balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "round_id", b"round_id", "safe_revealed", b"safe_revealed", "total_safe", b"total_safe", "xp", b"xp"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cash_out_reason", b"_cash_out_reason", "_multiplier_hundredths", b"_multiplier_hundredths", "_new_balance_cents", b"_new_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_pending", b"_pending", "_potential_payout_cents", b"_potential_payout_cents", "_round_id", b"_round_id", "_safe_revealed", b"_safe_revealed", "_total_safe", b"_total_safe", "_xp", b"_xp", "cash_out_reason", b"cash_out_reason", "multiplier_hundredths", b"multiplier_hundredths", "new_balance_cents", b"new_balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "round_id", b"round_id", "safe_revealed", b"safe_revealed", "total_safe", b"total_safe", "xp", b"xp"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_multiplier_hundredths", b"_multiplier_hundredths", "_new_balance_cents", b"_new_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_pending", b"_pending", "_potential_payout_cents", b"_potential_payout_cents", "_round_id", b"_round_id", "_safe_revealed", b"_safe_revealed", "_total_safe", b"_total_safe", "_xp", b"_xp", "mine_positions", b"mine_positions", "multiplier_hundredths", b"multiplier_hundredths", "new_balance_cents", b"new_balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "ok", b"ok", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "result", b"result", "round_id", b"round_id", "safe_revealed", b"safe_revealed", "tile_index", b"tile_index", "total_safe", b"total_safe", "xp", b"xp"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cash_out_reason", b"_cash_out_reason", "_multiplier_hundredths", b"_multiplier_hundredths", "_new_balance_cents", b"_new_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_pending", b"_pending", "_potential_payout_cents", b"_potential_payout_cents", "_round_id", b"_round_id", "_safe_revealed", b"_safe_revealed", "_total_safe", b"_total_safe", "_xp", b"_xp", "cash_out_reason", b"cash_out_reason", "mine_positions", b"mine_positions", "multiplier_hundredths", b"multiplier_hundredths", "new_balance_cents", b"new_balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "ok", b"ok", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "result", b"result", "round_id", b"round_id", "safe_revealed", b"safe_revealed", "tile_index", b"tile_index", "total_safe", b"total_safe", "xp", b"xp"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cash_out_reason: _TypeAlias = _typing.Literal["cash_out_reason"]  # noqa: Y015
+    _WhichOneofArgType__cash_out_reason: _TypeAlias = _typing.Literal["_cash_out_reason", b"_cash_out_reason"]  # noqa: Y015
     _WhichOneofReturnType__multiplier_hundredths: _TypeAlias = _typing.Literal["multiplier_hundredths"]  # noqa: Y015
     _WhichOneofArgType__multiplier_hundredths: _TypeAlias = _typing.Literal["_multiplier_hundredths", b"_multiplier_hundredths"]  # noqa: Y015
     _WhichOneofReturnType__new_balance_cents: _TypeAlias = _typing.Literal["new_balance_cents"]  # noqa: Y015
@@ -284,6 +312,8 @@ class RevealedTileForm(_message.Message):
     _WhichOneofArgType__total_safe: _TypeAlias = _typing.Literal["_total_safe", b"_total_safe"]  # noqa: Y015
     _WhichOneofReturnType__xp: _TypeAlias = _typing.Literal["xp"]  # noqa: Y015
     _WhichOneofArgType__xp: _TypeAlias = _typing.Literal["_xp", b"_xp"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cash_out_reason) -> _WhichOneofReturnType__cash_out_reason | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__multiplier_hundredths) -> _WhichOneofReturnType__multiplier_hundredths | None: ...
     @_typing.overload
@@ -503,6 +533,7 @@ class RoundForm(_message.Message):
     BALANCE_CENTS_FIELD_NUMBER: _builtins.int
     PENDING_FIELD_NUMBER: _builtins.int
     PROOF_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
     ok: _builtins.bool
     """Always true."""
     game: _builtins.str
@@ -549,6 +580,10 @@ class RoundForm(_message.Message):
     def proof(self) -> _common_pb2.ProofForm:
         """Holds the server seed once the round is over."""
 
+    @_builtins.property
+    def terms(self) -> _common_pb2.TermsForm:
+        """What it was played under."""
+
     def __init__(
         self,
         *,
@@ -571,10 +606,11 @@ class RoundForm(_message.Message):
         balance_cents: _builtins.int | None = ...,
         pending: _builtins.bool = ...,
         proof: _common_pb2.ProofForm | None = ...,
+        terms: _common_pb2.TermsForm | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_potential_payout_cents", b"_potential_payout_cents", "balance_cents", b"balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "payout_cents", b"payout_cents", "potential_payout_cents", b"potential_payout_cents", "proof", b"proof", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_potential_payout_cents", b"_potential_payout_cents", "balance_cents", b"balance_cents", "next_multiplier_hundredths", b"next_multiplier_hundredths", "payout_cents", b"payout_cents", "potential_payout_cents", b"potential_payout_cents", "proof", b"proof", "terms", b"terms", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_potential_payout_cents", b"_potential_payout_cents", "balance_cents", b"balance_cents", "bet_amount_cents", b"bet_amount_cents", "game", b"game", "grid_size", b"grid_size", "max_payout_cents", b"max_payout_cents", "mine_count", b"mine_count", "mine_positions", b"mine_positions", "multiplier_hundredths", b"multiplier_hundredths", "next_multiplier_hundredths", b"next_multiplier_hundredths", "ok", b"ok", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "proof", b"proof", "reference", b"reference", "revealed", b"revealed", "round_id", b"round_id", "state", b"state", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents", "_next_multiplier_hundredths", b"_next_multiplier_hundredths", "_payout_cents", b"_payout_cents", "_potential_payout_cents", b"_potential_payout_cents", "balance_cents", b"balance_cents", "bet_amount_cents", b"bet_amount_cents", "game", b"game", "grid_size", b"grid_size", "max_payout_cents", b"max_payout_cents", "mine_count", b"mine_count", "mine_positions", b"mine_positions", "multiplier_hundredths", b"multiplier_hundredths", "next_multiplier_hundredths", b"next_multiplier_hundredths", "ok", b"ok", "payout_cents", b"payout_cents", "pending", b"pending", "potential_payout_cents", b"potential_payout_cents", "proof", b"proof", "reference", b"reference", "revealed", b"revealed", "round_id", b"round_id", "state", b"state", "terms", b"terms", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__balance_cents: _TypeAlias = _typing.Literal["balance_cents"]  # noqa: Y015
     _WhichOneofArgType__balance_cents: _TypeAlias = _typing.Literal["_balance_cents", b"_balance_cents"]  # noqa: Y015
@@ -668,19 +704,28 @@ class GetPaytableForm(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MINE_COUNT_FIELD_NUMBER: _builtins.int
+    BET_AMOUNT_CENTS_FIELD_NUMBER: _builtins.int
     mine_count: _builtins.int
     """Gives the ladder for this many mines alone."""
+    bet_amount_cents: _builtins.int
+    """Also gives the exact payouts of this stake, and the return that rounding leaves."""
     def __init__(
         self,
         *,
         mine_count: _builtins.int | None = ...,
+        bet_amount_cents: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_mine_count", b"_mine_count", "mine_count", b"mine_count"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "_mine_count", b"_mine_count", "bet_amount_cents", b"bet_amount_cents", "mine_count", b"mine_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mine_count", b"_mine_count", "mine_count", b"mine_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "_mine_count", b"_mine_count", "bet_amount_cents", b"bet_amount_cents", "mine_count", b"mine_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bet_amount_cents: _TypeAlias = _typing.Literal["bet_amount_cents"]  # noqa: Y015
+    _WhichOneofArgType__bet_amount_cents: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents"]  # noqa: Y015
     _WhichOneofReturnType__mine_count: _TypeAlias = _typing.Literal["mine_count"]  # noqa: Y015
     _WhichOneofArgType__mine_count: _TypeAlias = _typing.Literal["_mine_count", b"_mine_count"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bet_amount_cents) -> _WhichOneofReturnType__bet_amount_cents | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__mine_count) -> _WhichOneofReturnType__mine_count | None: ...
 
 Global___GetPaytableForm: _TypeAlias = GetPaytableForm  # noqa: Y015
@@ -693,23 +738,35 @@ class LadderForm(_message.Message):
 
     MINE_COUNT_FIELD_NUMBER: _builtins.int
     MULTIPLIERS_HUNDREDTHS_FIELD_NUMBER: _builtins.int
+    PAYOUTS_CENTS_FIELD_NUMBER: _builtins.int
+    LOWEST_RETURN_PERCENT_HUNDREDTHS_FIELD_NUMBER: _builtins.int
     mine_count: _builtins.int
     """1 to 24."""
+    lowest_return_percent_hundredths: _builtins.int
+    """For a stake: the lowest return among those payouts, rounded down."""
     @_builtins.property
     def multipliers_hundredths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """After one safe tile, two, and so on, rounded down for display."""
+
+    @_builtins.property
+    def payouts_cents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For a stake: what each of them pays, up to where the payout cap ends the round. Empty if a start is refused."""
 
     def __init__(
         self,
         *,
         mine_count: _builtins.int = ...,
         multipliers_hundredths: _abc.Iterable[_builtins.int] | None = ...,
+        payouts_cents: _abc.Iterable[_builtins.int] | None = ...,
+        lowest_return_percent_hundredths: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths", "lowest_return_percent_hundredths", b"lowest_return_percent_hundredths"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["mine_count", b"mine_count", "multipliers_hundredths", b"multipliers_hundredths"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths", "lowest_return_percent_hundredths", b"lowest_return_percent_hundredths", "mine_count", b"mine_count", "multipliers_hundredths", b"multipliers_hundredths", "payouts_cents", b"payouts_cents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__lowest_return_percent_hundredths: _TypeAlias = _typing.Literal["lowest_return_percent_hundredths"]  # noqa: Y015
+    _WhichOneofArgType__lowest_return_percent_hundredths: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lowest_return_percent_hundredths) -> _WhichOneofReturnType__lowest_return_percent_hundredths | None: ...
 
 Global___LadderForm: _TypeAlias = LadderForm  # noqa: Y015
 
@@ -724,10 +781,13 @@ class PaytableForm(_message.Message):
     GRID_SIZE_FIELD_NUMBER: _builtins.int
     LADDERS_FIELD_NUMBER: _builtins.int
     RETURN_TO_PLAYER_FIELD_NUMBER: _builtins.int
+    LOWEST_RETURN_PERCENT_HUNDREDTHS_FIELD_NUMBER: _builtins.int
     ok: _builtins.bool
     """Always true."""
     grid_size: _builtins.int
     """Always 25."""
+    lowest_return_percent_hundredths: _builtins.int
+    """For a stake: the lowest return in any of the ladders."""
     @_builtins.property
     def limits(self) -> _common_pb2.LimitsForm:
         """The limits of a new round."""
@@ -738,7 +798,7 @@ class PaytableForm(_message.Message):
 
     @_builtins.property
     def return_to_player(self) -> _common_pb2.ReturnForm:
-        """Before payouts are rounded down and capped."""
+        """Before payouts are rounded down."""
 
     def __init__(
         self,
@@ -748,11 +808,14 @@ class PaytableForm(_message.Message):
         grid_size: _builtins.int = ...,
         ladders: _abc.Iterable[Global___LadderForm] | None = ...,
         return_to_player: _common_pb2.ReturnForm | None = ...,
+        lowest_return_percent_hundredths: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "return_to_player", b"return_to_player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths", "limits", b"limits", "lowest_return_percent_hundredths", b"lowest_return_percent_hundredths", "return_to_player", b"return_to_player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grid_size", b"grid_size", "ladders", b"ladders", "limits", b"limits", "ok", b"ok", "return_to_player", b"return_to_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths", "grid_size", b"grid_size", "ladders", b"ladders", "limits", b"limits", "lowest_return_percent_hundredths", b"lowest_return_percent_hundredths", "ok", b"ok", "return_to_player", b"return_to_player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__lowest_return_percent_hundredths: _TypeAlias = _typing.Literal["lowest_return_percent_hundredths"]  # noqa: Y015
+    _WhichOneofArgType__lowest_return_percent_hundredths: _TypeAlias = _typing.Literal["_lowest_return_percent_hundredths", b"_lowest_return_percent_hundredths"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lowest_return_percent_hundredths) -> _WhichOneofReturnType__lowest_return_percent_hundredths | None: ...
 
 Global___PaytableForm: _TypeAlias = PaytableForm  # noqa: Y015

@@ -84,7 +84,7 @@ class MinesServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RevealTile(self, request, context):
-        """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once.
+        """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the payout cap.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

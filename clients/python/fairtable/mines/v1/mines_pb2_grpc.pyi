@@ -36,7 +36,7 @@ class MinesServiceStub:
     StartRound: _grpc.UnaryUnaryMultiCallable[_mines_pb2.StartRoundForm, _mines_pb2.StartedRoundForm]
     """Debits the stake and lays the mines. A player has one open round at a time."""
     RevealTile: _grpc.UnaryUnaryMultiCallable[_mines_pb2.RevealTileForm, _mines_pb2.RevealedTileForm]
-    """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once."""
+    """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the payout cap."""
     CashOut: _grpc.UnaryUnaryMultiCallable[_mines_pb2.CashOutForm, _mines_pb2.PayoutForm]
     """Ends the round and credits its payout. Cashing out again repeats the answer."""
     GetCurrentRound: _grpc.UnaryUnaryMultiCallable[_mines_pb2.WalletTokenForm, _mines_pb2.CurrentRoundForm]
@@ -56,7 +56,7 @@ class MinesServiceAsyncStub(MinesServiceStub):
     StartRound: _aio.UnaryUnaryMultiCallable[_mines_pb2.StartRoundForm, _mines_pb2.StartedRoundForm]  # type: ignore[assignment]
     """Debits the stake and lays the mines. A player has one open round at a time."""
     RevealTile: _aio.UnaryUnaryMultiCallable[_mines_pb2.RevealTileForm, _mines_pb2.RevealedTileForm]  # type: ignore[assignment]
-    """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once."""
+    """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the payout cap."""
     CashOut: _aio.UnaryUnaryMultiCallable[_mines_pb2.CashOutForm, _mines_pb2.PayoutForm]  # type: ignore[assignment]
     """Ends the round and credits its payout. Cashing out again repeats the answer."""
     GetCurrentRound: _aio.UnaryUnaryMultiCallable[_mines_pb2.WalletTokenForm, _mines_pb2.CurrentRoundForm]  # type: ignore[assignment]
@@ -85,7 +85,7 @@ class MinesServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _mines_pb2.RevealTileForm,
         context: _ServicerContext,
     ) -> _typing.Union[_mines_pb2.RevealedTileForm, _abc.Awaitable[_mines_pb2.RevealedTileForm]]:
-        """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once."""
+        """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the payout cap."""
 
     @_abc_1.abstractmethod
     def CashOut(

@@ -62,6 +62,56 @@ PARITY_ODD: Parity.ValueType  # 1
 PARITY_EVEN: Parity.ValueType  # 2
 Global___Parity: _TypeAlias = Parity  # noqa: Y015
 
+class _Group:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _GroupEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Group.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    GROUP_UNSPECIFIED: _Group.ValueType  # 0
+    GROUP_RED: _Group.ValueType  # 1
+    GROUP_BLACK: _Group.ValueType  # 2
+    GROUP_LOW: _Group.ValueType  # 3
+    """1 to 18."""
+    GROUP_HIGH: _Group.ValueType  # 4
+    """19 to 36."""
+    GROUP_DOZEN1: _Group.ValueType  # 5
+    """1 to 12."""
+    GROUP_DOZEN2: _Group.ValueType  # 6
+    """13 to 24."""
+    GROUP_DOZEN3: _Group.ValueType  # 7
+    """25 to 36."""
+    GROUP_COLUMN1: _Group.ValueType  # 8
+    """1, 4, 7 and so on."""
+    GROUP_COLUMN2: _Group.ValueType  # 9
+    """2, 5, 8 and so on."""
+    GROUP_COLUMN3: _Group.ValueType  # 10
+    """3, 6, 9 and so on."""
+
+class Group(_Group, metaclass=_GroupEnumTypeWrapper):
+    """A bet on one of the named parts of the layout. 0 is in none of them."""
+
+GROUP_UNSPECIFIED: Group.ValueType  # 0
+GROUP_RED: Group.ValueType  # 1
+GROUP_BLACK: Group.ValueType  # 2
+GROUP_LOW: Group.ValueType  # 3
+"""1 to 18."""
+GROUP_HIGH: Group.ValueType  # 4
+"""19 to 36."""
+GROUP_DOZEN1: Group.ValueType  # 5
+"""1 to 12."""
+GROUP_DOZEN2: Group.ValueType  # 6
+"""13 to 24."""
+GROUP_DOZEN3: Group.ValueType  # 7
+"""25 to 36."""
+GROUP_COLUMN1: Group.ValueType  # 8
+"""1, 4, 7 and so on."""
+GROUP_COLUMN2: Group.ValueType  # 9
+"""2, 5, 8 and so on."""
+GROUP_COLUMN3: Group.ValueType  # 10
+"""3, 6, 9 and so on."""
+Global___Group: _TypeAlias = Group  # noqa: Y015
+
 class _StopReason:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -121,6 +171,30 @@ TOKEN_STATE_ENDED: TokenState.ValueType  # 3
 TOKEN_STATE_VOID: TokenState.ValueType  # 4
 """It has opened no session, and never will."""
 Global___TokenState: _TypeAlias = TokenState  # noqa: Y015
+
+@_typing.final
+class NumbersForm(_message.Message):
+    """Numbers that one chip covers on the layout: a split, a street, a corner or a line."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """In any order. Replies give them in ascending order."""
+
+    def __init__(
+        self,
+        *,
+        numbers: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["numbers", b"numbers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NumbersForm: _TypeAlias = NumbersForm  # noqa: Y015
 
 @_typing.final
 class CreateSessionForm(_message.Message):
@@ -232,26 +306,36 @@ class BetForm(_message.Message):
     BET_AMOUNT_CENTS_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     PARITY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
     bet_amount_cents: _builtins.int
     """The stake."""
     number: _builtins.int
     """A pocket, 0 to 36. Returns 36 times the stake."""
     parity: Global___Parity.ValueType
     """Odd or even. Returns 2 times the stake."""
+    group: Global___Group.ValueType
+    """A colour or a half returns 2 times the stake, and a dozen or a column 3 times."""
+    @_builtins.property
+    def numbers(self) -> Global___NumbersForm:
+        """A bet on n numbers returns 36/n times the stake."""
+
     def __init__(
         self,
         *,
         bet_amount_cents: _builtins.int | None = ...,
         number: _builtins.int = ...,
         parity: Global___Parity.ValueType = ...,
+        group: Global___Group.ValueType = ...,
+        numbers: Global___NumbersForm | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "number", b"number", "parity", b"parity"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "number", b"number", "parity", b"parity"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents", "bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bet_amount_cents: _TypeAlias = _typing.Literal["bet_amount_cents"]  # noqa: Y015
     _WhichOneofArgType__bet_amount_cents: _TypeAlias = _typing.Literal["_bet_amount_cents", b"_bet_amount_cents"]  # noqa: Y015
-    _WhichOneofReturnType_bet_type: _TypeAlias = _typing.Literal["number", "parity"]  # noqa: Y015
+    _WhichOneofReturnType_bet_type: _TypeAlias = _typing.Literal["number", "parity", "group", "numbers"]  # noqa: Y015
     _WhichOneofArgType_bet_type: _TypeAlias = _typing.Literal["bet_type", b"bet_type"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bet_amount_cents) -> _WhichOneofReturnType__bet_amount_cents | None: ...
@@ -307,6 +391,8 @@ class WinningBetForm(_message.Message):
     BET_AMOUNT_CENTS_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     PARITY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
     PAYOUT_CENTS_FIELD_NUMBER: _builtins.int
     bet_amount_cents: _builtins.int
     """The stake."""
@@ -314,21 +400,29 @@ class WinningBetForm(_message.Message):
     """A pocket."""
     parity: Global___Parity.ValueType
     """Odd or even."""
+    group: Global___Group.ValueType
+    """A colour, a half, a dozen or a column."""
     payout_cents: _builtins.int
     """What it returned, stake included."""
+    @_builtins.property
+    def numbers(self) -> Global___NumbersForm:
+        """A split, a street, a corner or a line."""
+
     def __init__(
         self,
         *,
         bet_amount_cents: _builtins.int = ...,
         number: _builtins.int = ...,
         parity: Global___Parity.ValueType = ...,
+        group: Global___Group.ValueType = ...,
+        numbers: Global___NumbersForm | None = ...,
         payout_cents: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bet_type", b"bet_type", "number", b"number", "parity", b"parity"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bet_type", b"bet_type", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "number", b"number", "parity", b"parity", "payout_cents", b"payout_cents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_amount_cents", b"bet_amount_cents", "bet_type", b"bet_type", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity", "payout_cents", b"payout_cents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_bet_type: _TypeAlias = _typing.Literal["number", "parity"]  # noqa: Y015
+    _WhichOneofReturnType_bet_type: _TypeAlias = _typing.Literal["number", "parity", "group", "numbers"]  # noqa: Y015
     _WhichOneofArgType_bet_type: _TypeAlias = _typing.Literal["bet_type", b"bet_type"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_bet_type) -> _WhichOneofReturnType_bet_type | None: ...
 
@@ -642,7 +736,7 @@ class ListSpinsForm(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """20 if left out, and at most 100."""
+    """20 if left out, and at most 100. A page of spins with many bets each holds fewer."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
     def __init__(
@@ -673,6 +767,7 @@ class SpinRecordForm(_message.Message):
     BALANCE_CENTS_FIELD_NUMBER: _builtins.int
     FORCED_FIELD_NUMBER: _builtins.int
     PROOF_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
     stake_cents: _builtins.int
     """The sum of the stakes."""
     winning_number: _builtins.int
@@ -695,6 +790,10 @@ class SpinRecordForm(_message.Message):
     def proof(self) -> _common_pb2.ProofForm:
         """Holds the server seed once it has been rotated or the session has ended."""
 
+    @_builtins.property
+    def terms(self) -> _common_pb2.TermsForm:
+        """What it was played under."""
+
     def __init__(
         self,
         *,
@@ -706,10 +805,11 @@ class SpinRecordForm(_message.Message):
         balance_cents: _builtins.int = ...,
         forced: _builtins.bool = ...,
         proof: _common_pb2.ProofForm | None = ...,
+        terms: _common_pb2.TermsForm | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["proof", b"proof", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["proof", b"proof", "terms", b"terms", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance_cents", b"balance_cents", "bets", b"bets", "forced", b"forced", "payout_cents", b"payout_cents", "proof", b"proof", "stake_cents", b"stake_cents", "time", b"time", "winning_number", b"winning_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance_cents", b"balance_cents", "bets", b"bets", "forced", b"forced", "payout_cents", b"payout_cents", "proof", b"proof", "stake_cents", b"stake_cents", "terms", b"terms", "time", b"time", "winning_number", b"winning_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -757,16 +857,69 @@ class GetPaytableForm(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    positions: _builtins.bool
+    """Also lists every position of the layout."""
     def __init__(
         self,
+        *,
+        positions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["positions", b"positions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetPaytableForm: _TypeAlias = GetPaytableForm  # noqa: Y015
+
+@_typing.final
+class PositionForm(_message.Message):
+    """A place for a chip."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    PARITY_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
+    POCKETS_FIELD_NUMBER: _builtins.int
+    COEFFICIENT_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """A pocket."""
+    parity: Global___Parity.ValueType
+    """Odd or even."""
+    group: Global___Group.ValueType
+    """A colour, a half, a dozen or a column."""
+    coefficient: _builtins.int
+    """What it then returns, as a multiple of its stake."""
+    @_builtins.property
+    def numbers(self) -> Global___NumbersForm:
+        """A split, a street, a corner or a line."""
+
+    @_builtins.property
+    def pockets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The pockets on which it wins."""
+
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        parity: Global___Parity.ValueType = ...,
+        group: Global___Group.ValueType = ...,
+        numbers: Global___NumbersForm | None = ...,
+        pockets: _abc.Iterable[_builtins.int] | None = ...,
+        coefficient: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bet_type", b"bet_type", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_type", b"bet_type", "coefficient", b"coefficient", "group", b"group", "number", b"number", "numbers", b"numbers", "parity", b"parity", "pockets", b"pockets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_bet_type: _TypeAlias = _typing.Literal["number", "parity", "group", "numbers"]  # noqa: Y015
+    _WhichOneofArgType_bet_type: _TypeAlias = _typing.Literal["bet_type", b"bet_type"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_bet_type) -> _WhichOneofReturnType_bet_type | None: ...
+
+Global___PositionForm: _TypeAlias = PositionForm  # noqa: Y015
 
 @_typing.final
 class PaytableForm(_message.Message):
@@ -779,6 +932,7 @@ class PaytableForm(_message.Message):
     NUMBER_COEFFICIENT_FIELD_NUMBER: _builtins.int
     PARITY_COEFFICIENT_FIELD_NUMBER: _builtins.int
     RETURN_TO_PLAYER_FIELD_NUMBER: _builtins.int
+    POSITIONS_FIELD_NUMBER: _builtins.int
     max_bets: _builtins.int
     """The most bets in one spin."""
     number_coefficient: _builtins.int
@@ -787,11 +941,15 @@ class PaytableForm(_message.Message):
     """What a winning odd or even returns, as a multiple of its stake."""
     @_builtins.property
     def limits(self) -> _common_pb2.LimitsForm:
-        """The stake limits apply to each bet, the payout limit to the spin."""
+        """The stake limits apply to all the bets on one position together, the payout limit to the spin."""
 
     @_builtins.property
     def return_to_player(self) -> _common_pb2.ReturnForm:
         """The same for every bet."""
+
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedCompositeFieldContainer[Global___PositionForm]:
+        """If asked for: all 157."""
 
     def __init__(
         self,
@@ -801,10 +959,11 @@ class PaytableForm(_message.Message):
         number_coefficient: _builtins.int = ...,
         parity_coefficient: _builtins.int = ...,
         return_to_player: _common_pb2.ReturnForm | None = ...,
+        positions: _abc.Iterable[Global___PositionForm] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "return_to_player", b"return_to_player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "max_bets", b"max_bets", "number_coefficient", b"number_coefficient", "parity_coefficient", b"parity_coefficient", "return_to_player", b"return_to_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limits", b"limits", "max_bets", b"max_bets", "number_coefficient", b"number_coefficient", "parity_coefficient", b"parity_coefficient", "positions", b"positions", "return_to_player", b"return_to_player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
