@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from compile_protos import ROOT, write_descriptors
+from compile_protos import ROOT, STUBS, write_descriptors
 from google.protobuf.descriptor_pb2 import EnumDescriptorProto, FileDescriptorProto, FileDescriptorSet
 
-from fairtable.comments import comments_path
+from fairtable.comments import comments_beside, module_of
 
 
 def commented_elements(file: FileDescriptorProto) -> Iterator[tuple[str, str]]:
@@ -29,4 +29,5 @@ if __name__ == "__main__":
     write_descriptors(descriptors)
     for proto in FileDescriptorSet.FromString(descriptors.read_bytes()).file:
         if proto.package.startswith("fairtable."):
-            comments_path(proto.name).write_text(json.dumps(dict(commented_elements(proto)), indent=2) + "\n")
+            module_file = STUBS.joinpath(*module_of(proto.name).split("."))
+            comments_beside(module_file).write_text(json.dumps(dict(commented_elements(proto)), indent=2) + "\n")

@@ -1,4 +1,4 @@
-"""Forms as JSON Schemas: what json_reader takes and what json_writer gives."""
+"""Forms as JSON Schemas: what the JSON reader takes and what the writer gives."""
 
 from typing import Any
 
@@ -6,11 +6,13 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from fairtable.comments import comment
+from fairtable.comments import comment, describe
+from fairtable.contract import is_required, must_be_given
 from fairtable.spelling import JsonField, enum_words, is_decimal, json_fields, listed_field
 from fairtable_server.core.money import MAX_CENTS, json_number
-from fairtable_server.transport.gate import is_required
 from fairtable_server.transport.json.writer import message_writer
+
+__all__ = ["Schema", "Schemas", "describe", "must_be_given"]
 
 Schema = dict[str, Any]
 
@@ -23,22 +25,6 @@ _SCALARS: dict[int, Schema] = {
 _AMOUNT: Schema = {"type": "number", "minimum": 0, "maximum": json_number(MAX_CENTS), "multipleOf": 0.01}
 # A request may put a number or a boolean in a string.
 _AS_TEXT = {"number": r"^[0-9]{1,12}(\.[0-9]{1,2})?$", "integer": "^-?[0-9]{1,9}$", "boolean": "^(true|false)$"}
-
-
-def must_be_given(field: JsonField) -> bool:
-    """In a request. A oneof is there to make the caller choose."""
-    return len(field.members) > 1 or is_required(field.members[0])
-
-
-def describe(field: JsonField) -> str:
-    first: Any = field.members[0]
-    oneof = first.containing_oneof if len(field.members) > 1 else None
-    lines = [comment(first.file, element) for element in (oneof, *field.members) if element]
-    for enum in (member.enum_type for member in field.members if member.enum_type):
-        for number, word in enum_words(enum).items():
-            name = f"{enum.full_name.rpartition('.')[0]}.{enum.values_by_number[number].name}"
-            lines += [f"\n- `{word}`: {meaning}" for meaning in [comment(enum.file, name)] if meaning]
-    return " ".join(filter(None, lines))
 
 
 class Schemas:
