@@ -39,4 +39,4 @@ def test_the_explorer_is_served_whole(web):
     page = web.get("/_ah/api/explorer", follow_redirects=True)
     assert page.url.path == "/explorer" and "script-src 'self';" in page.headers["content-security-policy"]
     assets = re.findall(r'"([^"]+\.(?:js|css))"', page.text)
-    assert len(assets) == 3 and all(asset.startswith("/") and web.get(asset).is_success for asset in assets)
+    assert len(assets) == 3 and all(web.get(page.url.join(asset)).is_success for asset in assets)

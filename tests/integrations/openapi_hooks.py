@@ -87,8 +87,7 @@ def before_call(context, case, kwargs):
     headers = case.headers
     if definition["security"]:
         headers["Authorization"] = f"Bearer {live.bearer(next(iter(definition['security'][0])))}"
-    if "Origin" in headers:
-        headers["Origin"] = ORIGIN
+    headers["Origin"] = ORIGIN
 
 
 @schemathesis.hook

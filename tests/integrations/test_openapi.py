@@ -24,8 +24,6 @@ with-security-parameters = false
 ignored_auth.enabled = false
 # No schema can say that a stake fits the balance. valid_shapes_are_read checks what lies behind a 400.
 positive_data_acceptance.expected-statuses = [200, 400, 401, 403, 404, 409]
-# A missing Origin is a 403.
-missing_required_header.expected-statuses = [403]
 """
 
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 import msgspec
 
 from fairtable_server.app.settings import Settings
-from fairtable_server.app.urls import origin_of
+from fairtable_server.app.urls import path_of
 from fairtable_server.games import GAMES, game_module
 from fairtable_server.ports.rpc import Servicer
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
@@ -42,15 +42,15 @@ _SCRIPT = "text/javascript; charset=utf-8"
 def explorer_component(settings: Settings, servicers: Sequence[Servicer]) -> Component:
     own = partial(_file, "fairtable_server.app", "explorer_page")
     swagger = partial(_file, "swagger_ui", "static", headers=[("cache-control", "max-age=3600")])
+    redirect = partial(WebReply, b"", status=302, headers=[("location", f"{path_of(settings.public_url)}/explorer")])
     replies: dict[str, Callable[[], WebReply]] = {
         "/openapi.json": partial(_document, settings, servicers),
         "/explorer": partial(own, "index.html", "text/html; charset=utf-8", [("content-security-policy", _POLICY)]),
         "/explorer/start.js": partial(own, "start.js", _SCRIPT),
         "/explorer/swagger-ui-bundle.js": partial(swagger, "swagger-ui-bundle.js", _SCRIPT),
         "/explorer/swagger-ui.css": partial(swagger, "swagger-ui.css", _CSS),
-        **dict.fromkeys(
-            ("/explorer/", "/_ah/api/explorer"), partial(WebReply, b"", status=302, headers=[("location", "/explorer")])
-        ),
+        "/explorer/": redirect,
+        "/_ah/api/explorer": redirect,
     }
     return Component(web_routes=[_route(path, cache(build)) for path, build in replies.items()])
 
@@ -75,5 +75,5 @@ def _document(settings: Settings, servicers: Sequence[Servicer]) -> WebReply:
     services.sort(
         key=lambda service: (service.name != "DemoService", service.name.endswith(("AdminService", "JobService")))
     )
-    document = openapi_document(services, examples, origin_of(settings.own_urls[0]))
+    document = openapi_document(services, examples, path_of(settings.public_url))
     return WebReply(msgspec.json.encode(document), "application/json")

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from fairtable_server.app.settings import Settings
+from fairtable_server.app.urls import origin_of, path_of
 from fairtable_server.games import GAMES
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
 from fairtable_server.runtime.component import Component
@@ -42,7 +43,8 @@ def site_component(settings: Settings) -> Component:
 
 def _page_renderer(settings: Settings, games: list[str]) -> Callable[[str | None], WebReply]:
     """A page holds nothing of its request, so each is rendered once. Without a game it is the lobby."""
-    frame_origins = " ".join(dict.fromkeys(settings.frame_origins or settings.origins))
+    platform = [origin_of(settings.platform_url)] if settings.platform_url else []
+    frame_origins = " ".join(dict.fromkeys(settings.frame_origins or [*settings.origins, *platform]))
     headers = [("content-security-policy", f"{_CONTENT_POLICY}; frame-ancestors {frame_origins}")]
 
     @cache
@@ -52,7 +54,12 @@ def _page_renderer(settings: Settings, games: list[str]) -> Callable[[str | None
 
         templates = Environment(loader=FileSystemLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined)
         html = templates.get_template(f"games/{game}/page/table.html" if game else "site/lobby.html").render(
-            game=game, games=games, launch_game=LAUNCH_GAME, demo=settings.demo, frame_origins=frame_origins
+            game=game,
+            games=games,
+            launch_game=LAUNCH_GAME,
+            demo=settings.demo,
+            frame_origins=frame_origins,
+            base_path=path_of(settings.public_url),
         )
         return WebReply(html.encode(), headers=headers)
 

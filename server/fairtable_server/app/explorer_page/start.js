@@ -6,7 +6,7 @@ function fillIn(text, placeholder, escape) {
 }
 
 const explorer = SwaggerUIBundle({
-  url: "/openapi.json",
+  url: new URL("openapi.json", location).href,
   dom_id: "#explorer",
   deepLinking: true,
   tryItOutEnabled: true,

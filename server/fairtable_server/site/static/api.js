@@ -1,7 +1,7 @@
 // Calls to the server. Each is repeated until it is answered, and one that changes something is saved first.
 
 import { byId } from "./dom.js";
-import { Problem } from "./page.js";
+import { Problem, basePath } from "./page.js";
 import { randomHex } from "./random.js";
 
 const TIMEOUT_MS = 15_000;
@@ -34,7 +34,7 @@ async function attempt({ method = "GET", path, query, body, bearer, id }) {
     ...(id && { "idempotency-key": id }),
   };
   try {
-    const response = await fetch(query ? `${path}?${new URLSearchParams(query)}` : path, {
+    const response = await fetch(basePath + (query ? `${path}?${new URLSearchParams(query)}` : path), {
       method,
       headers,
       body: JSON.stringify(body),

@@ -8,9 +8,14 @@ let problemTimer;
 
 export const isDemo = "demo" in root.dataset;
 export const isFramed = window.parent !== window;
-export const linkParameters = () => new URLSearchParams(location.hash.slice(1));
+// The path of PUBLIC_URL, which stands before every address on the server.
+export const basePath = root.dataset.basePath;
 export const setAddress = (address) => history.replaceState(history.state, "", address);
 export const isBusy = () => root.ariaBusy === "true";
+
+/** Those of the fragment, or of the given query. A + in a token is no space: base64 is often put in a link as it is. */
+export const linkParameters = (part = location.hash) =>
+  new URLSearchParams(part.slice(1).replace(/(^|&)token=[^&]*/g, (pair) => pair.replaceAll("+", "%2B")));
 
 root.classList.toggle("framed", isFramed);
 byId("not-started").remove();

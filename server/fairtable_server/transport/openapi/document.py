@@ -24,6 +24,8 @@ amount is a decimal number of whole units: `5`, `5.00` and `"5.00"` are the same
 A call that changes something takes a request id, in the body or as `Idempotency-Key`. A repeat with the same id gets
 the first answer. A refused call changes nothing. An unknown field in a body is refused.
 """
+# Origin is not listed as a parameter, because a client in a browser is not allowed to set it.
+_NEEDS_ORIGIN = "This call needs an `Origin` header that is in ALLOWED_ORIGINS. A browser sends it by itself."
 _SECURITY_SCHEMES: dict[str, Schema] = {
     name: {"type": "http", "scheme": "bearer", "description": description}
     for name, description in {
@@ -51,21 +53,22 @@ _ERROR = _object(
 )
 
 
-def openapi_document(services: Sequence[ServiceDescriptor], examples: Examples, origin: str) -> Schema:
-    """`origin` is one that the server allows."""
+def openapi_document(services: Sequence[ServiceDescriptor], examples: Examples, base_path: str) -> Schema:
+    """`base_path` is the path of PUBLIC_URL."""
     schemas = Schemas()
     paths: dict[str, Schema] = {}
     for method in (method for service in services for method in sorted(service.methods, key=_ends_a_session)):
         for position, (verb, template) in enumerate(http_bindings(method)):
             operation = _Operation(method, verb, template, schemas, examples.get(method.full_name, {}))
             name = f"{method.containing_service.name}_{method.name}" + (f"_{position + 1}" if position else "")
-            paths.setdefault(operation.path, {})[verb.lower()] = {"operationId": name} | operation.describe(origin)
+            paths.setdefault(operation.path, {})[verb.lower()] = {"operationId": name} | operation.describe()
     statuses = {status: [code.name for code in Code if HTTP_STATUS[code] == status] for status in HTTP_STATUS.values()}
     meanings = " ".join(f"{status}: {', '.join(names)}." for status, names in statuses.items())
     refused = _json(f"Refused. {meanings}", {"$ref": "#/components/schemas/Error"})
     return {
         "openapi": "3.1.0",
         "info": {"title": "fairtable", "version": "v1", "description": _INTRODUCTION},
+        **({"servers": [{"url": base_path}]} if base_path else {}),
         "tags": [{"name": service.name, "description": comment(service.file, service)} for service in services],
         "paths": paths,
         "components": {
@@ -111,16 +114,17 @@ class _Operation:
             "Required fields": {each.name: "" for each in self._fields if must_be_given(each)}
         }
 
-    def describe(self, origin: str) -> Schema:
+    def describe(self) -> Schema:
         method, reply = self._method, self._method.output_type
         outside = [field for field in self._fields if field.proto_name in self._in_path or not self._has_body]
+        description = comment(method.containing_service.file, method)
         answered = _json(comment(reply.file, reply), self._schemas.form(reply, request=False))
         return {
             "tags": [method.containing_service.name],
             "summary": method.name,
-            "description": comment(method.containing_service.file, method),
+            "description": f"{description}\n\n{_NEEDS_ORIGIN}" if self._rule.origin_required else description,
             "security": [{name: []} if name else {} for name in self._credentials()],
-            "parameters": [*map(self._parameter, outside), *self._headers(origin)],
+            "parameters": [*map(self._parameter, outside), *self._headers()],
             **({"requestBody": self._body()} if self._has_body else {}),
             "responses": {"200": answered, "default": {"$ref": "#/components/responses/Refused"}},
         }
@@ -146,13 +150,10 @@ class _Operation:
             "schema": self._schemas.field(field, request=True),
         } | _titled((title, given[field.name]) for title, given in self._examples.items() if given.get(field.name))
 
-    def _headers(self, origin: str) -> Iterable[Schema]:
+    def _headers(self) -> Iterable[Schema]:
         header = {"in": "header", "schema": {"type": "string"}}
         if "request_id" in self._method.input_type.fields_by_name:
             yield header | {"name": "Idempotency-Key", "description": "Another place for the request id."}
-        if self._rule.origin_required:
-            description = "One of ALLOWED_ORIGINS. A browser sends its own."
-            yield header | {"name": "Origin", "required": True, "description": description, "example": origin}
 
     def _body(self) -> Schema:
         form = self._method.input_type

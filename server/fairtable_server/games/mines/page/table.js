@@ -4,7 +4,7 @@ import { Refusal, ask, courier } from "../api.js";
 import { byId, onSinglePress } from "../dom.js";
 import { tabSlot } from "../memory.js";
 import { formatAmount, formatCents, parseCents, toAmount, toCents } from "../money.js";
-import { Problem, act, announce, isBusy, isDemo, linkParameters, setAddress, showProblem } from "../page.js";
+import { Problem, act, announce, basePath, isBusy, isDemo, linkParameters, setAddress, showProblem } from "../page.js";
 import { showBalance, tellPlatform } from "../purse.js";
 import { clientSeed, showCommitment } from "../seeds.js";
 import { newGuest, onWalletPasted, openWallet, readWallet } from "../wallet.js";
@@ -16,8 +16,8 @@ const NONCE = 1;
 const PENDING_POLL_MS = 2000;
 
 // The token stays in the address, where a reload finds it without storage, but in the part that is never sent.
-const launchToken = new URLSearchParams(location.search).get("token") ?? linkParameters().get("token");
-if (launchToken !== null) setAddress(`/mines#${new URLSearchParams({ token: launchToken })}`);
+const launchToken = linkParameters(location.search).get("token") ?? linkParameters().get("token");
+if (launchToken !== null) setAddress(`${basePath}/mines#token=${encodeURIComponent(launchToken)}`);
 
 const keepBoard = ({ minePositions }, roundId) => minePositions && seenRounds.add(roundId, { minePositions });
 const changes = courier(tabSlot("mines.request"), {

@@ -34,7 +34,7 @@ export const cardBack = () => html("div", { class: "card back" });
 
 export function cardFace(id, tag = "div") {
   const [suit, rank] = id.split("_");
-  const symbol = (attributes) => html("img", { src: `/static/poker/${suit}.svg`, alt: "", ...attributes });
+  const symbol = (attributes) => html("img", { src: new URL(`${suit}.svg`, import.meta.url), alt: "", ...attributes });
   const index = rank in COURT || rank === "ace" ? rank[0].toUpperCase() : RANKS.indexOf(rank) + 2;
   const corner = () => html("span", { class: "corner" }, index, symbol());
   const pip = (left) => (top) => {
