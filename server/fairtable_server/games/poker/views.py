@@ -1,7 +1,7 @@
 """Records as replies. `names` are a game's players as they are shown, by seat."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.core.cards import CARD_IDS, DECK_SIZE, Cards, rank_name, suit_name
@@ -14,20 +14,6 @@ from fairtable_server.runtime.paging import timestamp
 
 _CARD_FORMS = [
     pb.CardForm(name=rank_name(card), suit=suit_name(card), card_id=CARD_IDS[card]) for card in range(DECK_SIZE)
-]
-
-
-def _serialized(**fields: Any) -> bytes:
-    return pb.GameHistoryForm(**fields).SerializeToString()
-
-
-# Each card as a member of each seat's two hands. Parsing these is several times quicker than copying forms.
-_SERIALIZED_CARDS = [
-    [
-        [_serialized(**{hand: [form]}) for form in _CARD_FORMS]
-        for hand in (f"player_{player}_start_hand", f"player_{player}_end_hand")
-    ]
-    for player in ("one", "two")
 ]
 
 
@@ -57,26 +43,25 @@ def hand_form(vault: Vault, game: Game, seat: int, name: str) -> pb.PlayerHandFo
     return pb.PlayerHandForm(name=name, cards=card_forms(deal_of(vault, game).held(seat)), state=state)
 
 
-class _Side:
+class _Side(NamedTuple):
     """What is shown of one player's cards."""
 
-    __slots__ = ("discards", "hands", "rank")
+    starting: Cards = ()
+    ending: Cards = ()
+    discards: Cards = ()
 
-    def __init__(self, deal: Deal, seat: int, shown: bool) -> None:
-        ending = deal.ending(seat) if shown else ()
-        starting = deal.starting(seat) if shown else ()
-        as_starting, as_ending = _SERIALIZED_CARDS[seat]
-        self.hands = b"".join([as_starting[card] for card in starting] + [as_ending[card] for card in ending])
-        self.discards = [CARD_IDS[card] for card in deal.discards[seat]] if ending else []
-        self.rank = rank_of(ending) if ending else ""
+
+def _side(deal: Deal, seat: int) -> _Side:
+    ending = deal.ending(seat)
+    return _Side(deal.starting(seat), ending, deal.discards[seat] if ending else ())
 
 
 def seat_view(vault: Vault, game: Game, names: Sequence[str], seat: int | None) -> pb.GameHistoryForm:
     """All that one seat may know. With no seat, it shows no card of an open game."""
     deal = deal_of(vault, game)
     over = game.over
-    one, two = _Side(deal, 0, over or seat == 0), _Side(deal, 1, over or seat == 1)
-    view = pb.GameHistoryForm(
+    one, two = (_side(deal, owner) if over or owner == seat else _Side() for owner in (0, 1))
+    return pb.GameHistoryForm(
         game=GAME,
         game_urlsafe_key=game.key,
         player=_name_at(names, seat),
@@ -95,14 +80,16 @@ def seat_view(vault: Vault, game: Game, names: Sequence[str], seat: int | None) 
         ),
         player_one=names[0],
         player_one_client_seed=game.client_seeds[0],
-        player_one_discards=one.discards,
-        player_one_hand_rank=one.rank,
+        player_one_start_hand=card_forms(one.starting),
+        player_one_end_hand=card_forms(one.ending),
+        player_one_discards=[CARD_IDS[card] for card in one.discards],
+        player_one_hand_rank=rank_of(one.ending) if one.ending else "",
         player_one_points=game.points(0),
         player_two=names[1],
         player_two_client_seed=game.client_seeds[1],
-        player_two_discards=two.discards,
-        player_two_hand_rank=two.rank,
+        player_two_start_hand=card_forms(two.starting),
+        player_two_end_hand=card_forms(two.ending),
+        player_two_discards=[CARD_IDS[card] for card in two.discards],
+        player_two_hand_rank=rank_of(two.ending) if two.ending else "",
         player_two_points=game.points(1),
     )
-    view.MergeFromString(one.hands + two.hands)
-    return view
