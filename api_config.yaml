@@ -4,11 +4,13 @@ config_version: 3
 name: GATEWAY_HOST
 title: fairtable
 
-# What players may reach. Operators' services and jobs are left out.
+# What players may reach. `make generate` writes this list from the protos, without operators' services and jobs.
 apis:
-  - name: fairtable.roulette.v1.RouletteService
+  - name: fairtable.dice.v1.DiceService
   - name: fairtable.mines.v1.MinesService
   - name: fairtable.poker.v1.PokerService
+  - name: fairtable.roulette.v1.RouletteService
+  - name: fairtable.video_poker.v1.VideoPokerService
 
 # fairtable checks its own tokens, so callers need no API key.
 usage:

@@ -7,6 +7,7 @@ GOOGLE_PROTOS := $(addprefix google/,$(addsuffix .proto,api/annotations api/fiel
 generate:: $(SETUP)
 	$(BIN)/python scripts/write_proto_comments.py
 	$(BIN)/python scripts/write_python_api.py
+	$(BIN)/python scripts/write_service_lists.py
 
 $(INTEGRATIONS_SETUP): $(SETUP) tests/integrations/requirements.txt
 	$(BIN)/pip install --quiet -r tests/integrations/requirements.txt

@@ -31,10 +31,36 @@ def test_an_amount_is_never_rounded(amount):
         BetForm(amount, 7)
 
 
-@pytest.mark.parametrize(("amount", "on"), [(True, 7), (None, 7), (1, None), (1, True), (1, 7.5), (1, "red")])
+@pytest.mark.parametrize(
+    ("amount", "on"),
+    [(True, 7), (None, 7), (1, None), (1, True), (1, 7.5), (1, "green"), (1, "17,20"), (1, [17, "20"]), (1, [0, True])],
+)
 def test_a_malformed_bet_is_refused_before_it_is_sent(amount, on):
     with pytest.raises((TypeError, ValueError)):
         BetForm(amount, on)
+
+
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [(0, 0), ("odd", "odd"), (" Red ", "red"), ("dozen2", "dozen2"), ((17, 20), [17, 20]), (range(3), [0, 1, 2])],
+)
+def test_a_bet_gives_its_position_back(given, read):
+    assert BetForm(1, bet_type=given).as_dict() == {"bet_amount": 1, "bet_type": read}
+
+
+def test_an_unknown_word_is_refused_with_all_the_known_ones():
+    with pytest.raises(ValueError, match=r"bet_type as a word must be 'odd' or .*'red' or .*'column3', not 'green'"):
+        BetForm(1, "green")
+
+
+def test_a_plug_ins_comments_are_found_beside_its_own_stubs(tmp_path):
+    (tmp_path / "keno").mkdir()
+    (tmp_path / "keno/keno.proto").write_text('syntax = "proto3"; package keno; message Ticket {}')
+    (tmp_path / "keno/keno_comments.json").write_text('{"keno.Ticket": "Ten numbers."}')
+    protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", "--python_out=.", "keno/keno.proto"]
+    subprocess.run(protoc, cwd=tmp_path, check=True)
+    script = "from keno.keno_pb2 import *; from fairtable.comments import *; print(comment(DESCRIPTOR, 'keno.Ticket'))"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "Ten numbers.\n"
 
 
 def test_trailing_zeros_are_no_third_decimal():
@@ -54,6 +80,13 @@ def modules_after(code):
 def test_the_client_loads_no_server_code():
     loaded = modules_after("from fairtable import *")
     assert "fairtable.blocking" in loaded and "fairtable_server" not in loaded
+
+
+def test_the_generators_load_no_server_code():
+    scripts = Path(__file__).parents[2] / "scripts"
+    writers = ", ".join(path.stem for path in scripts.glob("write_*.py"))
+    loaded = modules_after(f"import sys; sys.path.append({str(scripts)!r}); import {writers}")
+    assert "write_python_api" in loaded and "fairtable_server" not in loaded
 
 
 def test_the_stubs_load_no_client_code():

@@ -42,18 +42,38 @@ def _plain(value: object) -> object:
 class Words(Generic[W]):
     """An enum's values as the words that JSON has for them."""
 
+    # Like `number`'s result, it must pass for a value of any enum.
+    UNSET: Any = 0
+
     def __init__(self, words: dict[int, W]) -> None:
-        self._words = words
+        self.words = words
         self._numbers = {word.lower(): number for number, word in words.items()}
 
     def word(self, number: int) -> W | None:
         """None if the field is unset, or holds a value from a newer server."""
-        return self._words.get(number)
+        return self.words.get(number)
+
+    def find(self, word: str) -> int | None:
+        return self._numbers.get(str(word).strip().lower())
 
     def number(self, word: W, name: str) -> Any:
-        if (number := self._numbers.get(str(word).strip().lower())) is None:
-            raise ValueError(f"{name} as a word must be {' or '.join(map(repr, self._words.values()))}, not {word!r}")
+        if (number := self.find(word)) is None:
+            raise _unknown_word(word, name, [self])
         return number
+
+
+def set_word(message: Any, word: str, name: str, /, **enums: Words[Any]) -> None:
+    """Sets the member of a oneof whose enum has the word. `enums` are by member."""
+    for member, enum in enums.items():
+        if (number := enum.find(word)) is not None:
+            setattr(message, member, number)
+            return
+    raise _unknown_word(word, name, enums.values())
+
+
+def _unknown_word(word: str, name: str, enums: Iterable[Words[Any]]) -> ValueError:
+    known = " or ".join(repr(each) for enum in enums for each in enum.words.values())
+    return ValueError(f"{name} as a word must be {known}, not {word!r}")
 
 
 def listed(items: Iterable[T], name: str) -> Iterable[T]:

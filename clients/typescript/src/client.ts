@@ -2,15 +2,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { Code, ConnectError, createClient, type CallOptions, type Interceptor } from "@connectrpc/connect";
+import { Code, ConnectError, type CallOptions, type Interceptor } from "@connectrpc/connect";
 import { createGrpcTransport, type GrpcTransportOptions } from "@connectrpc/connect-node";
 
-import { AdminService } from "./gen/fairtable/admin/v1/admin_pb.js";
-import { DemoService } from "./gen/fairtable/demo/v1/demo_pb.js";
-import { MinesService } from "./gen/fairtable/mines/v1/mines_pb.js";
-import { PokerAdminService, PokerService } from "./gen/fairtable/poker/v1/poker_pb.js";
-import { RouletteAdminService, RouletteService } from "./gen/fairtable/roulette/v1/roulette_pb.js";
 import { ErrorInfoSchema } from "./gen/google/rpc/error_details_pb.js";
+import { services } from "./services.js";
 
 const RETRY_PAUSES_MS = [100, 400, 1600];
 // Node reports a connection that is cut in mid-call as a cancelled stream.
@@ -43,13 +39,7 @@ export function connect(baseUrl = "http://localhost:50051", options: Partial<Grp
   return {
     /** For `createClient` with any other generated service. */
     transport,
-    demo: createClient(DemoService, transport),
-    roulette: createClient(RouletteService, transport),
-    mines: createClient(MinesService, transport),
-    poker: createClient(PokerService, transport),
-    admin: createClient(AdminService, transport),
-    rouletteAdmin: createClient(RouletteAdminService, transport),
-    pokerAdmin: createClient(PokerAdminService, transport),
+    ...services(transport),
   };
 }
 

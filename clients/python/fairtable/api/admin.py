@@ -6,12 +6,16 @@ from __future__ import annotations
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 from fairtable import aio, blocking
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable.admin.v1 import admin_pb2_grpc
-from fairtable.forms import Form, read_time
+from fairtable.forms import Form, Words, read_time
 from fairtable.money import Amount, from_cents, to_cents
+
+Resolution: TypeAlias = Literal["release", "settled_by_hand"]
+RESOLUTION: Words[Resolution] = Words({1: "release", 2: "settled_by_hand"})
 
 
 class CreateWalletPlayerForm(Form):
@@ -258,7 +262,17 @@ class WalletStateForm(Form):
     """How far the wallet has got with some play's money."""
 
     proto: pb.WalletStateForm
-    FIELDS = ("name", "state", "transaction_id", "amount", "unsettled_since", "failed_attempts", "last_failure")
+    FIELDS = (
+        "name",
+        "state",
+        "transaction_id",
+        "amount",
+        "unsettled_since",
+        "failed_attempts",
+        "last_failure",
+        "withheld",
+        "settled_by_hand",
+    )
 
     @property
     def name(self) -> str:
@@ -294,6 +308,46 @@ class WalletStateForm(Form):
     def last_failure(self) -> str:
         """Why a call last failed."""
         return self.proto.last_failure
+
+    @property
+    def withheld(self) -> bool:
+        """A restore holds that transaction back until an operator resolves it."""
+        return self.proto.withheld
+
+    @property
+    def settled_by_hand(self) -> bool:
+        """An operator recorded that it was settled outside fairtable, so it was never sent."""
+        return self.proto.settled_by_hand
+
+
+class ResolveWithheldForm(Form):
+    """Decides on one withheld transaction."""
+
+    proto: pb.ResolveWithheldForm
+    FIELDS = ("id", "resolution", "note", "request_id")
+
+    @property
+    def id(self) -> str:
+        """The reference of its round or session, or its transaction id."""
+        return self.proto.id
+
+    @property
+    def resolution(self) -> Resolution | None:
+        """What to do with it.
+        - `release`: Send it to the wallet, under its usual transaction id.
+        - `settled_by_hand`: Never send it: it was paid some other way, or is not owed.
+        """
+        return RESOLUTION.word(self.proto.resolution)
+
+    @property
+    def note(self) -> str:
+        """Why, for the log of actions, in up to 256 characters. Required with `settled_by_hand`."""
+        return self.proto.note
+
+    @property
+    def request_id(self) -> str:
+        """A repeat with this id gets the first answer."""
+        return self.proto.request_id
 
 
 class PlayForms(Form):
@@ -374,7 +428,18 @@ class MovementForm(Form):
     """A ledger entry."""
 
     proto: pb.MovementForm
-    FIELDS = ("time", "transaction_id", "wallet", "player", "movement", "amount", "balance", "game", "reference")
+    FIELDS = (
+        "time",
+        "transaction_id",
+        "wallet",
+        "player",
+        "movement",
+        "amount",
+        "balance",
+        "game",
+        "reference",
+        "rolled_back",
+    )
 
     @property
     def time(self) -> datetime | None:
@@ -398,7 +463,7 @@ class MovementForm(Form):
 
     @property
     def movement(self) -> str:
-        """`funding`, `debit` or `credit`."""
+        """`funding`, `debit`, `credit` or `rollback`. A rollback bears the transaction id of its debit."""
         return self.proto.movement
 
     @property
@@ -408,7 +473,7 @@ class MovementForm(Form):
 
     @property
     def balance(self) -> Decimal:
-        """The wallet's balance afterwards."""
+        """The wallet's balance afterwards. 0 if `rolled_back`, where the wallet reported none."""
         return from_cents(self.proto.balance_cents)
 
     @property
@@ -420,6 +485,12 @@ class MovementForm(Form):
     def reference(self) -> str:
         """The round or session. Empty for a funding."""
         return self.proto.reference
+
+    @property
+    def rolled_back(self) -> bool:
+        """Set on a debit that got no answer and on its rollback, which cancel out. The wallet may never have
+        applied either."""
+        return self.proto.rolled_back
 
 
 class MovementForms(Form):
@@ -510,7 +581,7 @@ class TotalForms(Form):
     """Totals of the games that take money."""
 
     proto: pb.TotalForms
-    FIELDS = ("days", "games")
+    FIELDS = ("days", "games", "incomplete")
 
     @cached_property
     def days(self) -> list[TotalForm]:
@@ -521,6 +592,11 @@ class TotalForms(Form):
     def games(self) -> list[TotalForm]:
         """Each game's sum over those days."""
         return [TotalForm.of(item) for item in self.proto.games[:]]
+
+    @property
+    def incomplete(self) -> str:
+        """Empty if the figures hold all finished play. Otherwise it says what they leave out."""
+        return self.proto.incomplete
 
 
 class ExportForm(Form):
@@ -561,7 +637,7 @@ class ExportForm(Form):
 
 
 class RoundRowForm(Form):
-    """A roulette spin, a Mines round or a poker game."""
+    """A spin, a round or a poker game. `fairtable verify` checks it."""
 
     proto: pb.RoundRowForm
     FIELDS = (
@@ -580,6 +656,7 @@ class RoundRowForm(Form):
         "server_seed_hash",
         "server_seed",
         "client_seed",
+        "replay",
     )
 
     @property
@@ -656,6 +733,11 @@ class RoundRowForm(Form):
     def client_seed(self) -> str:
         """The players' part of the draw."""
         return self.proto.client_seed
+
+    @property
+    def replay(self) -> str:
+        """The terms and the choices as JSON, from which `fairtable verify` plays it again."""
+        return self.proto.replay
 
 
 class RoundRowForms(Form):
@@ -903,7 +985,8 @@ class AdminService(blocking.Service):
     def list_unsettled(
         self, *, page_size: int = 100, page_token: str = "", timeout: float | None = None
     ) -> blocking.Pages[PlayForms, PlayForm]:
-        """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first.
+        """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld,
+        longest waiting first.
 
         Args:
             page_size: 20 unless given, and at most 100.
@@ -940,8 +1023,9 @@ class AdminService(blocking.Service):
         page_token: str = "",
         timeout: float | None = None,
     ) -> blocking.Pages[RoundRowForms, RoundRowForm]:
-        """Every spin, round and game of a time range: game by game, and a session's spins together. Testing
-        sessions are left out. A page may be short or empty before the last.
+        """Every spin, round and game of a time range: first sessions, each with its spins together, then
+        rounds on the wallet, then poker. Testing sessions are left out. A page may be short or empty before
+        the last.
 
         Args:
             since: An ISO 8601 date or time, in UTC unless it has an offset. Included. From the start unless
@@ -1150,7 +1234,8 @@ class AsyncAdminService(aio.Service):
     def list_unsettled(
         self, *, page_size: int = 100, page_token: str = "", timeout: float | None = None
     ) -> aio.Pages[PlayForms, PlayForm]:
-        """Play with a credit or rollback that the wallet has failed to confirm, longest waiting first.
+        """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld,
+        longest waiting first.
 
         Args:
             page_size: 20 unless given, and at most 100.
@@ -1187,8 +1272,9 @@ class AsyncAdminService(aio.Service):
         page_token: str = "",
         timeout: float | None = None,
     ) -> aio.Pages[RoundRowForms, RoundRowForm]:
-        """Every spin, round and game of a time range: game by game, and a session's spins together. Testing
-        sessions are left out. A page may be short or empty before the last.
+        """Every spin, round and game of a time range: first sessions, each with its spins together, then
+        rounds on the wallet, then poker. Testing sessions are left out. A page may be short or empty before
+        the last.
 
         Args:
             since: An ISO 8601 date or time, in UTC unless it has an offset. Included. From the start unless

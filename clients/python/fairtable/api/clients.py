@@ -7,10 +7,12 @@ from functools import cached_property
 
 import fairtable.api.admin
 import fairtable.api.demo
+import fairtable.api.dice
 import fairtable.api.jobs
 import fairtable.api.mines
 import fairtable.api.poker
 import fairtable.api.roulette
+import fairtable.api.video_poker
 from fairtable import aio, blocking
 
 
@@ -24,6 +26,10 @@ class Client(blocking.Connection):
     @cached_property
     def demo(self) -> fairtable.api.demo.DemoService:
         return fairtable.api.demo.DemoService(self._channel, self._options)
+
+    @cached_property
+    def dice(self) -> fairtable.api.dice.DiceService:
+        return fairtable.api.dice.DiceService(self._channel, self._options)
 
     @cached_property
     def job(self) -> fairtable.api.jobs.JobService:
@@ -49,6 +55,10 @@ class Client(blocking.Connection):
     def roulette_admin(self) -> fairtable.api.roulette.RouletteAdminService:
         return fairtable.api.roulette.RouletteAdminService(self._channel, self._options)
 
+    @cached_property
+    def video_poker(self) -> fairtable.api.video_poker.VideoPokerService:
+        return fairtable.api.video_poker.VideoPokerService(self._channel, self._options)
+
 
 class AsyncClient(aio.Connection):
     """One connection to a fairtable server, with an attribute for each service. For asyncio."""
@@ -60,6 +70,10 @@ class AsyncClient(aio.Connection):
     @cached_property
     def demo(self) -> fairtable.api.demo.AsyncDemoService:
         return fairtable.api.demo.AsyncDemoService(self._channel, self._options)
+
+    @cached_property
+    def dice(self) -> fairtable.api.dice.AsyncDiceService:
+        return fairtable.api.dice.AsyncDiceService(self._channel, self._options)
 
     @cached_property
     def job(self) -> fairtable.api.jobs.AsyncJobService:
@@ -84,3 +98,7 @@ class AsyncClient(aio.Connection):
     @cached_property
     def roulette_admin(self) -> fairtable.api.roulette.AsyncRouletteAdminService:
         return fairtable.api.roulette.AsyncRouletteAdminService(self._channel, self._options)
+
+    @cached_property
+    def video_poker(self) -> fairtable.api.video_poker.AsyncVideoPokerService:
+        return fairtable.api.video_poker.AsyncVideoPokerService(self._channel, self._options)

@@ -74,3 +74,150 @@ class ReturnForm(Form):
     def denominator(self) -> int:
         """Below the line."""
         return self.proto.denominator
+
+
+class TermsForm(Form):
+    """What a round was played under. No later setting or release changes it."""
+
+    proto: pb.TermsForm
+    FIELDS = ("max_payout", "return_to_player", "cuts_wins")
+
+    @property
+    def max_payout(self) -> Decimal:
+        """The most that the round could pay."""
+        return from_cents(self.proto.max_payout_cents)
+
+    @property
+    def return_to_player(self) -> ReturnForm | None:
+        """Before payouts are rounded down."""
+        return ReturnForm.of(self.proto.return_to_player) if self.proto.HasField("return_to_player") else None
+
+    @property
+    def cuts_wins(self) -> bool | None:
+        """Only in rounds that release 0.1 finished: play went on up to the cap, and a win above it was cut to
+        it."""
+        return self.proto.cuts_wins if self.proto.HasField("cuts_wins") else None
+
+
+class PlayerTokenForm(Form):
+    """Names a player."""
+
+    proto: pb.PlayerTokenForm
+    FIELDS = ("token",)
+
+    def __init__(self, *, token: str = "") -> None:
+        self.proto = pb.PlayerTokenForm(token=token)
+
+    @property
+    def token(self) -> str:
+        """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+        return self.proto.token
+
+
+class NextBetForm(Form):
+    """What a player needs in order to place the next bet."""
+
+    proto: pb.NextBetForm
+    FIELDS = ("ok", "balance", "limits", "server_seed_hash", "client_seed", "next_nonce")
+
+    @property
+    def ok(self) -> bool:
+        """Always true."""
+        return self.proto.ok
+
+    @property
+    def balance(self) -> Decimal:
+        """The wallet's balance."""
+        return from_cents(self.proto.balance_cents)
+
+    @property
+    def limits(self) -> LimitsForm | None:
+        """The limits of the next bet."""
+        return LimitsForm.of(self.proto.limits) if self.proto.HasField("limits") else None
+
+    @property
+    def server_seed_hash(self) -> str:
+        """The commitment to the seed that the next bet is drawn from."""
+        return self.proto.server_seed_hash
+
+    @property
+    def client_seed(self) -> str:
+        """The client seed of the next bet, unless it brings its own."""
+        return self.proto.client_seed
+
+    @property
+    def next_nonce(self) -> int:
+        """The nonce of the next bet."""
+        return self.proto.next_nonce
+
+
+class RotateSeedForm(Form):
+    """Asks to reveal a player's server seed and commit to a new one."""
+
+    proto: pb.RotateSeedForm
+    FIELDS = ("token", "request_id")
+
+    def __init__(self, *, token: str = "", request_id: str = "") -> None:
+        self.proto = pb.RotateSeedForm(token=token, request_id=request_id)
+
+    @property
+    def token(self) -> str:
+        """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+        return self.proto.token
+
+    @property
+    def request_id(self) -> str:
+        """A repeat with this id gets the first answer."""
+        return self.proto.request_id
+
+
+class SeedChangeForm(Form):
+    """A seed that was retired, and its successor."""
+
+    proto: pb.SeedChangeForm
+    FIELDS = ("ok", "revealed_server_seed", "revealed_server_seed_hash", "server_seed_hash")
+
+    @property
+    def ok(self) -> bool:
+        """Always true."""
+        return self.proto.ok
+
+    @property
+    def revealed_server_seed(self) -> str:
+        """The seed of the bets so far."""
+        return self.proto.revealed_server_seed
+
+    @property
+    def revealed_server_seed_hash(self) -> str:
+        """The commitment that was shown for it."""
+        return self.proto.revealed_server_seed_hash
+
+    @property
+    def server_seed_hash(self) -> str:
+        """The commitment to the seed of the next bet."""
+        return self.proto.server_seed_hash
+
+
+class HistoryPageForm(Form):
+    """Asks for a page of a player's history."""
+
+    proto: pb.HistoryPageForm
+    FIELDS = ("token", "page_size", "page_token")
+
+    def __init__(self, *, token: str = "", page_size: int = 100, page_token: str = "") -> None:
+        self.proto = pb.HistoryPageForm(token=token, page_size=page_size, page_token=page_token)
+
+    @property
+    def token(self) -> str:
+        """The player's wallet token. It may come as `Authorization: Bearer` instead."""
+        return self.proto.token
+
+    @property
+    def page_size(self) -> int:
+        """20 if left out, and at most 100."""
+        return self.proto.page_size
+
+    @property
+    def page_token(self) -> str:
+        """The `next_page_token` of the page before."""
+        return self.proto.page_token

@@ -17,6 +17,8 @@ from fairtable.money import Amount, from_cents, to_cents
 
 TileResult: TypeAlias = Literal["safe", "mine"]
 TILE_RESULT: Words[TileResult] = Words({1: "safe", 2: "mine"})
+CashOutReason: TypeAlias = Literal["board_cleared", "payout_cap"]
+CASH_OUT_REASON: Words[CashOutReason] = Words({1: "board_cleared", 2: "payout_cap"})
 RoundState: TypeAlias = Literal["open", "lost", "cashed_out", "refunded"]
 ROUND_STATE: Words[RoundState] = Words({1: "open", 2: "lost", 3: "cashed_out", 4: "refunded"})
 
@@ -158,6 +160,7 @@ class RevealedTileForm(Form):
         "xp",
         "pending",
         "next_multiplier",
+        "cash_out_reason",
     )
 
     @property
@@ -233,6 +236,14 @@ class RevealedTileForm(Form):
             if self.proto.HasField("next_multiplier_hundredths")
             else None
         )
+
+    @property
+    def cash_out_reason(self) -> CashOutReason | None:
+        """If this tile cashed out: why.
+        - `board_cleared`: No safe tile is left.
+        - `payout_cap`: One more safe tile would pay more than the payout cap.
+        """
+        return CASH_OUT_REASON.word(self.proto.cash_out_reason) if self.proto.HasField("cash_out_reason") else None
 
 
 class CashOutForm(Form):
@@ -388,6 +399,7 @@ class RoundForm(Form):
         "balance",
         "pending",
         "proof",
+        "terms",
     )
 
     @property
@@ -494,6 +506,11 @@ class RoundForm(Form):
         """Holds the server seed once the round is over."""
         return common.ProofForm.of(self.proto.proof) if self.proto.HasField("proof") else None
 
+    @property
+    def terms(self) -> common.TermsForm | None:
+        """What it was played under."""
+        return common.TermsForm.of(self.proto.terms) if self.proto.HasField("terms") else None
+
 
 class ListRoundsForm(Form):
     """Asks for a page of rounds."""
@@ -551,22 +568,29 @@ class GetPaytableForm(Form):
     """Asks for the paytable."""
 
     proto: pb.GetPaytableForm
-    FIELDS = ("mine_count",)
+    FIELDS = ("mine_count", "bet_amount")
 
-    def __init__(self, *, mine_count: int | None = None) -> None:
-        self.proto = pb.GetPaytableForm(mine_count=mine_count)
+    def __init__(self, *, mine_count: int | None = None, bet_amount: Amount | None = None) -> None:
+        self.proto = pb.GetPaytableForm(
+            mine_count=mine_count, bet_amount_cents=None if bet_amount is None else to_cents(bet_amount, "bet_amount")
+        )
 
     @property
     def mine_count(self) -> int | None:
         """Gives the ladder for this many mines alone."""
         return self.proto.mine_count if self.proto.HasField("mine_count") else None
 
+    @property
+    def bet_amount(self) -> Decimal | None:
+        """Also gives the exact payouts of this stake, and the return that rounding leaves."""
+        return from_cents(self.proto.bet_amount_cents) if self.proto.HasField("bet_amount_cents") else None
+
 
 class LadderForm(Form):
     """The multipliers for one number of mines."""
 
     proto: pb.LadderForm
-    FIELDS = ("mine_count", "multipliers")
+    FIELDS = ("mine_count", "multipliers", "payouts", "lowest_return_percent")
 
     @property
     def mine_count(self) -> int:
@@ -578,12 +602,27 @@ class LadderForm(Form):
         """After one safe tile, two, and so on, rounded down for display."""
         return [from_cents(item) for item in self.proto.multipliers_hundredths[:]]
 
+    @cached_property
+    def payouts(self) -> list[Decimal]:
+        """For a stake: what each of them pays, up to where the payout cap ends the round. Empty if a start is
+        refused."""
+        return [from_cents(item) for item in self.proto.payouts_cents[:]]
+
+    @property
+    def lowest_return_percent(self) -> Decimal | None:
+        """For a stake: the lowest return among those payouts, rounded down."""
+        return (
+            from_cents(self.proto.lowest_return_percent_hundredths)
+            if self.proto.HasField("lowest_return_percent_hundredths")
+            else None
+        )
+
 
 class PaytableForm(Form):
     """What Mines takes and pays."""
 
     proto: pb.PaytableForm
-    FIELDS = ("ok", "limits", "grid_size", "ladders", "return_to_player")
+    FIELDS = ("ok", "limits", "grid_size", "ladders", "return_to_player", "lowest_return_percent")
 
     @property
     def ok(self) -> bool:
@@ -607,8 +646,17 @@ class PaytableForm(Form):
 
     @property
     def return_to_player(self) -> common.ReturnForm | None:
-        """Before payouts are rounded down and capped."""
+        """Before payouts are rounded down."""
         return common.ReturnForm.of(self.proto.return_to_player) if self.proto.HasField("return_to_player") else None
+
+    @property
+    def lowest_return_percent(self) -> Decimal | None:
+        """For a stake: the lowest return in any of the ladders."""
+        return (
+            from_cents(self.proto.lowest_return_percent_hundredths)
+            if self.proto.HasField("lowest_return_percent_hundredths")
+            else None
+        )
 
 
 class MinesService(blocking.Service):
@@ -655,7 +703,8 @@ class MinesService(blocking.Service):
     def reveal_tile(
         self, round_id: str, tile_index: int, *, request_id: str = "", timeout: float | None = None
     ) -> RevealedTileForm:
-        """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once.
+        """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the
+        payout cap.
 
         Args:
             round_id: From StartRound.
@@ -714,13 +763,18 @@ class MinesService(blocking.Service):
             lambda page: page.rounds,
         )
 
-    def get_paytable(self, *, mine_count: int | None = None, timeout: float | None = None) -> PaytableForm:
+    def get_paytable(
+        self, *, mine_count: int | None = None, bet_amount: Amount | None = None, timeout: float | None = None
+    ) -> PaytableForm:
         """Gives the limits, the ladder of multipliers and the return to player.
 
         Args:
             mine_count: Gives the ladder for this many mines alone.
+            bet_amount: Also gives the exact payouts of this stake, and the return that rounding leaves.
         """
-        return self._call("GetPaytable", GetPaytableForm(mine_count=mine_count), PaytableForm, timeout)
+        return self._call(
+            "GetPaytable", GetPaytableForm(mine_count=mine_count, bet_amount=bet_amount), PaytableForm, timeout
+        )
 
 
 class AsyncMinesService(aio.Service):
@@ -767,7 +821,8 @@ class AsyncMinesService(aio.Service):
     async def reveal_tile(
         self, round_id: str, tile_index: int, *, request_id: str = "", timeout: float | None = None
     ) -> RevealedTileForm:
-        """Turns a tile over. Clearing the board or reaching the payout cap cashes out at once.
+        """Turns a tile over. It cashes out at once if it clears the board, or if one more could pass the
+        payout cap.
 
         Args:
             round_id: From StartRound.
@@ -826,10 +881,15 @@ class AsyncMinesService(aio.Service):
             lambda page: page.rounds,
         )
 
-    async def get_paytable(self, *, mine_count: int | None = None, timeout: float | None = None) -> PaytableForm:
+    async def get_paytable(
+        self, *, mine_count: int | None = None, bet_amount: Amount | None = None, timeout: float | None = None
+    ) -> PaytableForm:
         """Gives the limits, the ladder of multipliers and the return to player.
 
         Args:
             mine_count: Gives the ladder for this many mines alone.
+            bet_amount: Also gives the exact payouts of this stake, and the return that rounding leaves.
         """
-        return await self._call("GetPaytable", GetPaytableForm(mine_count=mine_count), PaytableForm, timeout)
+        return await self._call(
+            "GetPaytable", GetPaytableForm(mine_count=mine_count, bet_amount=bet_amount), PaytableForm, timeout
+        )

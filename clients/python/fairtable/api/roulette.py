@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 from fairtable import aio, blocking
 from fairtable.api import common
 from fairtable.errors import FairtableError
-from fairtable.forms import Form, Words, listed, read_time
+from fairtable.forms import Form, Words, listed, read_time, set_word
 from fairtable.money import Amount, from_cents, to_cents
 from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable.roulette.v1 import roulette_pb2_grpc
@@ -21,6 +21,21 @@ GameMode: TypeAlias = Literal["normal", "testing"]
 GAME_MODE: Words[GameMode] = Words({1: "normal", 2: "testing"})
 Parity: TypeAlias = Literal["odd", "even"]
 PARITY: Words[Parity] = Words({1: "odd", 2: "even"})
+Group: TypeAlias = Literal["red", "black", "low", "high", "dozen1", "dozen2", "dozen3", "column1", "column2", "column3"]
+GROUP: Words[Group] = Words(
+    {
+        1: "red",
+        2: "black",
+        3: "low",
+        4: "high",
+        5: "dozen1",
+        6: "dozen2",
+        7: "dozen3",
+        8: "column1",
+        9: "column2",
+        10: "column3",
+    }
+)
 StopReason: TypeAlias = Literal["count", "loss", "win", "balance"]
 STOP_REASON: Words[StopReason] = Words({1: "count", 2: "loss", 3: "win", 4: "balance"})
 TokenState: TypeAlias = Literal["unused", "playing", "ended", "void"]
@@ -151,10 +166,12 @@ class BetForm(Form):
     proto: pb.BetForm
     FIELDS = ("bet_amount", "bet_type")
 
-    def __init__(self, bet_amount: Amount, bet_type: int | Parity) -> None:
+    def __init__(self, bet_amount: Amount, bet_type: int | Parity | Group | Iterable[int]) -> None:
         self.proto = pb.BetForm(bet_amount_cents=to_cents(bet_amount, "bet_amount"))
         if isinstance(bet_type, str):
-            self.proto.parity = PARITY.number(bet_type, "bet_type")
+            set_word(self.proto, bet_type, "bet_type", parity=PARITY, group=GROUP)
+        elif isinstance(bet_type, Iterable):
+            self.proto.numbers.CopyFrom(pb.NumbersForm(numbers=listed(bet_type, "bet_type")))
         else:
             self.proto.number = bet_type
 
@@ -164,14 +181,28 @@ class BetForm(Form):
         return from_cents(self.proto.bet_amount_cents)
 
     @property
-    def bet_type(self) -> int | Parity | None:
+    def bet_type(self) -> int | Parity | Group | list[int] | None:
         """What the stake is on. Required. A pocket, 0 to 36. Returns 36 times the stake. Odd or even. Returns
-        2 times the stake."""
+        2 times the stake. A colour or a half returns 2 times the stake, and a dozen or a column 3 times. A
+        bet on n numbers returns 36/n times the stake.
+        - `low`: 1 to 18.
+        - `high`: 19 to 36.
+        - `dozen1`: 1 to 12.
+        - `dozen2`: 13 to 24.
+        - `dozen3`: 25 to 36.
+        - `column1`: 1, 4, 7 and so on.
+        - `column2`: 2, 5, 8 and so on.
+        - `column3`: 3, 6, 9 and so on.
+        """
         return (
             self.proto.number
             if self.proto.HasField("number")
             else PARITY.word(self.proto.parity)
             if self.proto.HasField("parity")
+            else GROUP.word(self.proto.group)
+            if self.proto.HasField("group")
+            else self.proto.numbers.numbers[:]
+            if self.proto.HasField("numbers")
             else None
         )
 
@@ -225,13 +256,27 @@ class WinningBetForm(Form):
         return from_cents(self.proto.bet_amount_cents)
 
     @property
-    def bet_type(self) -> int | Parity | None:
-        """What the stake was on. A pocket. Odd or even."""
+    def bet_type(self) -> int | Parity | Group | list[int] | None:
+        """What the stake was on. A pocket. Odd or even. A colour, a half, a dozen or a column. A split, a
+        street, a corner or a line.
+        - `low`: 1 to 18.
+        - `high`: 19 to 36.
+        - `dozen1`: 1 to 12.
+        - `dozen2`: 13 to 24.
+        - `dozen3`: 25 to 36.
+        - `column1`: 1, 4, 7 and so on.
+        - `column2`: 2, 5, 8 and so on.
+        - `column3`: 3, 6, 9 and so on.
+        """
         return (
             self.proto.number
             if self.proto.HasField("number")
             else PARITY.word(self.proto.parity)
             if self.proto.HasField("parity")
+            else GROUP.word(self.proto.group)
+            if self.proto.HasField("group")
+            else self.proto.numbers.numbers[:]
+            if self.proto.HasField("numbers")
             else None
         )
 
@@ -479,7 +524,7 @@ class ListSpinsForm(Form):
 
     @property
     def page_size(self) -> int:
-        """20 if left out, and at most 100."""
+        """20 if left out, and at most 100. A page of spins with many bets each holds fewer."""
         return self.proto.page_size
 
     @property
@@ -492,7 +537,7 @@ class SpinRecordForm(Form):
     """One spin in the history. `fairtable verify` checks it."""
 
     proto: pb.SpinRecordForm
-    FIELDS = ("time", "bets", "stake", "winning_number", "payout", "balance", "forced", "proof")
+    FIELDS = ("time", "bets", "stake", "winning_number", "payout", "balance", "forced", "proof", "terms")
 
     @property
     def time(self) -> datetime | None:
@@ -534,6 +579,11 @@ class SpinRecordForm(Form):
         """Holds the server seed once it has been rotated or the session has ended."""
         return common.ProofForm.of(self.proto.proof) if self.proto.HasField("proof") else None
 
+    @property
+    def terms(self) -> common.TermsForm | None:
+        """What it was played under."""
+        return common.TermsForm.of(self.proto.terms) if self.proto.HasField("terms") else None
+
 
 class SpinRecordForms(Form):
     """A page of spins."""
@@ -569,21 +619,68 @@ class GetPaytableForm(Form):
     """Asks for the paytable."""
 
     proto: pb.GetPaytableForm
-    FIELDS = ()
+    FIELDS = ("positions",)
 
-    def __init__(self) -> None:
-        self.proto = pb.GetPaytableForm()
+    def __init__(self, *, positions: bool = False) -> None:
+        self.proto = pb.GetPaytableForm(positions=positions)
+
+    @property
+    def positions(self) -> bool:
+        """Also lists every position of the layout."""
+        return self.proto.positions
+
+
+class PositionForm(Form):
+    """A place for a chip."""
+
+    proto: pb.PositionForm
+    FIELDS = ("bet_type", "pockets", "coefficient")
+
+    @property
+    def bet_type(self) -> int | Parity | Group | list[int] | None:
+        """How a bet names it. A pocket. Odd or even. A colour, a half, a dozen or a column. A split, a street,
+        a corner or a line.
+        - `low`: 1 to 18.
+        - `high`: 19 to 36.
+        - `dozen1`: 1 to 12.
+        - `dozen2`: 13 to 24.
+        - `dozen3`: 25 to 36.
+        - `column1`: 1, 4, 7 and so on.
+        - `column2`: 2, 5, 8 and so on.
+        - `column3`: 3, 6, 9 and so on.
+        """
+        return (
+            self.proto.number
+            if self.proto.HasField("number")
+            else PARITY.word(self.proto.parity)
+            if self.proto.HasField("parity")
+            else GROUP.word(self.proto.group)
+            if self.proto.HasField("group")
+            else self.proto.numbers.numbers[:]
+            if self.proto.HasField("numbers")
+            else None
+        )
+
+    @cached_property
+    def pockets(self) -> list[int]:
+        """The pockets on which it wins."""
+        return self.proto.pockets[:]
+
+    @property
+    def coefficient(self) -> int:
+        """What it then returns, as a multiple of its stake."""
+        return self.proto.coefficient
 
 
 class PaytableForm(Form):
     """What roulette takes and pays."""
 
     proto: pb.PaytableForm
-    FIELDS = ("limits", "max_bets", "number_coefficient", "parity_coefficient", "return_to_player")
+    FIELDS = ("limits", "max_bets", "number_coefficient", "parity_coefficient", "return_to_player", "positions")
 
     @property
     def limits(self) -> common.LimitsForm | None:
-        """The stake limits apply to each bet, the payout limit to the spin."""
+        """The stake limits apply to all the bets on one position together, the payout limit to the spin."""
         return common.LimitsForm.of(self.proto.limits) if self.proto.HasField("limits") else None
 
     @property
@@ -605,6 +702,11 @@ class PaytableForm(Form):
     def return_to_player(self) -> common.ReturnForm | None:
         """The same for every bet."""
         return common.ReturnForm.of(self.proto.return_to_player) if self.proto.HasField("return_to_player") else None
+
+    @cached_property
+    def positions(self) -> list[PositionForm]:
+        """If asked for: all 157."""
+        return [PositionForm.of(item) for item in self.proto.positions[:]]
 
 
 class TokenIdForm(Form):
@@ -821,7 +923,7 @@ class RouletteService(blocking.Service):
         """Lists the session's spins, newest first, also after it has ended.
 
         Args:
-            page_size: 20 if left out, and at most 100.
+            page_size: 20 if left out, and at most 100. A page of spins with many bets each holds fewer.
             page_token: The `next_page_token` of the page before.
         """
         return blocking.Pages(
@@ -831,9 +933,13 @@ class RouletteService(blocking.Service):
             lambda page: page.spins,
         )
 
-    def get_paytable(self, *, timeout: float | None = None) -> PaytableForm:
-        """Gives the limits, the coefficients and the return to player."""
-        return self._call("GetPaytable", GetPaytableForm(), PaytableForm, timeout)
+    def get_paytable(self, *, positions: bool = False, timeout: float | None = None) -> PaytableForm:
+        """Gives the limits, the coefficients and the return to player.
+
+        Args:
+            positions: Also lists every position of the layout.
+        """
+        return self._call("GetPaytable", GetPaytableForm(positions=positions), PaytableForm, timeout)
 
 
 class AsyncRouletteService(aio.Service):
@@ -973,7 +1079,7 @@ class AsyncRouletteService(aio.Service):
         """Lists the session's spins, newest first, also after it has ended.
 
         Args:
-            page_size: 20 if left out, and at most 100.
+            page_size: 20 if left out, and at most 100. A page of spins with many bets each holds fewer.
             page_token: The `next_page_token` of the page before.
         """
         return aio.Pages(
@@ -983,9 +1089,13 @@ class AsyncRouletteService(aio.Service):
             lambda page: page.spins,
         )
 
-    async def get_paytable(self, *, timeout: float | None = None) -> PaytableForm:
-        """Gives the limits, the coefficients and the return to player."""
-        return await self._call("GetPaytable", GetPaytableForm(), PaytableForm, timeout)
+    async def get_paytable(self, *, positions: bool = False, timeout: float | None = None) -> PaytableForm:
+        """Gives the limits, the coefficients and the return to player.
+
+        Args:
+            positions: Also lists every position of the layout.
+        """
+        return await self._call("GetPaytable", GetPaytableForm(positions=positions), PaytableForm, timeout)
 
 
 class RouletteAdminService(blocking.Service):
