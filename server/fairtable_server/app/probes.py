@@ -11,6 +11,7 @@ from fairtable_server.engine.house import House
 from fairtable_server.mail.outbox import oldest_waiting_ms
 from fairtable_server.ports.store import Record
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
+from fairtable_server.runtime.damage import DAMAGED_RECORDS
 from fairtable_server.runtime.metrics import OUTBOX_AGE, UNSETTLED_AGE
 from fairtable_server.transport.gate import Gate
 from fairtable_server.wallet.stakes import Staked
@@ -45,6 +46,7 @@ class Probes:
         self._gate.require_operator(request.call)
         try:
             await self._measure_backlogs()
+            DAMAGED_RECORDS.set(len(await self._house.store.damaged()))
         except Refusal:
             # The other metrics matter most when the store is down.
             UNSETTLED_AGE.set(float("nan"))
@@ -57,5 +59,6 @@ class Probes:
             record for kind in self._staked for record in await self._house.store.scan(kind, "by_unsettled", limit=1)
         ]
         since_ms = [record.stake.unsettled_since_ms or now_ms for record in oldest if record.stake]
-        UNSETTLED_AGE.set((now_ms - min(since_ms, default=now_ms)) / 1000)
-        OUTBOX_AGE.set(await oldest_waiting_ms(self._house.store, now_ms) / 1000)
+        # A time that was saved while the clock ran ahead may still lie in the future.
+        UNSETTLED_AGE.set(max(0, now_ms - min(since_ms, default=now_ms)) / 1000)
+        OUTBOX_AGE.set(max(0, await oldest_waiting_ms(self._house.store, now_ms)) / 1000)

@@ -1,5 +1,6 @@
 """The entity store: records by key, a re-runnable transaction, and range scans over one index."""
 
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import ClassVar, Protocol, TypeVar
 
@@ -41,8 +42,36 @@ T = TypeVar("T")
 Address = tuple[type[Record], str]
 
 
+class DamageNote(Record, frozen=True):
+    """Names a record that was set aside. Nothing deletes a note."""
+
+    kind_name = "DamageNote"
+
+    kind: str
+    record_key: str
+    cause: str
+    # The record as its engine held it, so that no later write under its key destroys the evidence.
+    remains: bytes
+
+    @classmethod
+    def about(cls, kind_name: str, key: str, cause: str, remains: bytes = b"") -> "DamageNote":
+        # Hashed, because the record's own key may already be as long as a key can be.
+        return cls(f"{kind_name}/{hashlib.sha256(key.encode()).hexdigest()}", kind_name, key, cause, remains)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.record_key} is damaged: {self.cause}"
+
+
+class RecordDamaged(Refusal):
+    def __init__(self, kind: type[Record], key: str) -> None:
+        message = f"The stored record {kind.kind_name} {key} is damaged, and needs the operator's attention."
+        super().__init__(Code.UNAVAILABLE, "RECORD_DAMAGED", message)
+        self.kind_name = kind.kind_name
+        self.key = key
+
+
 class Transaction(Protocol):
-    """Reads see the transaction's own writes."""
+    """Reads see the transaction's own writes. A record that cannot be encoded fails its own transaction alone."""
 
     def get(self, kind: type[R], key: str) -> R | None: ...
 
@@ -55,7 +84,10 @@ class Transaction(Protocol):
 
 
 class Store(Protocol):
-    """Whatever a store returns or raises reflects only durable state. Failures are `store_unavailable`."""
+    """Whatever a store returns or raises reflects only durable state. Failures are `store_unavailable`.
+
+    A record that is found damaged is set aside. Reading it by key raises `RecordDamaged`, and scans pass over it.
+    """
 
     def run(self, work: Callable[[Transaction], T]) -> Awaitable[T]:
         """Runs `work` serialisably and applies its writes exactly once, or none if it raises.
@@ -79,7 +111,14 @@ class Store(Protocol):
         limit: int,
     ) -> Awaitable[list[R]]:
         """Records in the order of one index, whose values start with `prefix` and lie strictly between
-        `after` and `before`. Keys can be scanned in ascending order only."""
+        `after` and `before`. Keys can be scanned in ascending order only. Fewer than `limit` means that there are
+        no more."""
+
+    async def set_aside(self, kind: type[Record], key: str, cause: str) -> None:
+        """For a record that can be read but makes no sense. The first `cause` is logged, so it holds no secret."""
+
+    async def damaged(self) -> list[DamageNote]:
+        """Every record that is set aside. A store that only reads adds those that it has met itself."""
 
     async def ready(self) -> bool:
         """Whether a bet could be taken now, as far as a cheap check can tell."""

@@ -20,6 +20,15 @@ class Board(Record, frozen=True):
     secret_until_durable = True
 
 
+TOO_BIG = Event("big", "x" * 1_000_000)
+
+
+def nearly_full_store(file):
+    store = SqliteStore(file)
+    store._db.pragma("max_page_count", 100)
+    return store
+
+
 async def assert_holds(store, model, chance):
     assert await store.get_many(Event, KEYS) == [model.get(key) for key in KEYS]
     for index, descending in (("key", False), ("by_rank", False), ("by_rank", True)):
@@ -70,9 +79,9 @@ async def test_a_snapshot_stays_as_it_was_and_writes_nothing(tmp_path):
 
 
 async def test_a_batch_that_cannot_be_written_answers_nobody_and_leaves_nothing(tmp_path):
-    store = SqliteStore(tmp_path / "store")
+    store = nearly_full_store(tmp_path / "store")
     await store.run(increment)
-    batch = [store.run(increment), store.get(Counter, "a"), store.run(lambda tx: tx.put(Counter("b", 2**70)))]
+    batch = [store.run(increment), store.get(Counter, "a"), store.run(lambda tx: tx.put(TOO_BIG))]
     assert [failure.reason for failure in await asyncio.gather(*batch, return_exceptions=True)] == [
         "STORE_UNAVAILABLE"
     ] * 3
@@ -83,9 +92,9 @@ async def test_a_batch_that_cannot_be_written_answers_nobody_and_leaves_nothing(
 async def test_nothing_is_built_on_a_secret_before_it_is_durable(tmp_path):
     def fail_if_there(tx):
         if tx.get(Board, "a"):
-            tx.put(Counter("b", 2**70))
+            tx.put(TOO_BIG)
 
-    store = SqliteStore(tmp_path / "store")
+    store = nearly_full_store(tmp_path / "store")
     batch = [store.run(lambda tx: tx.put(Board("a"))), store.run(fail_if_there)]
     first, second = await asyncio.gather(*batch, return_exceptions=True)
     assert (first, second.reason) == (None, "STORE_UNAVAILABLE")
@@ -98,8 +107,8 @@ async def test_work_that_was_put_off_is_not_run_once_its_batch_has_refused_it(tm
         tx.get(Board, "a")
         return increment(tx)
 
-    store = SqliteStore(tmp_path / "store")
-    works = (lambda tx: tx.put(Board("a")), read_and_count, lambda tx: tx.put(Counter("b", 2**70)))
+    store = nearly_full_store(tmp_path / "store")
+    works = (lambda tx: tx.put(Board("a")), read_and_count, lambda tx: tx.put(TOO_BIG))
     failures = await asyncio.gather(*map(store.run, works), return_exceptions=True)
     assert [failure.reason for failure in failures] == ["STORE_UNAVAILABLE"] * 3
     assert await store.run(increment) == 1

@@ -2,12 +2,13 @@
 
 import re
 import zlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import msgspec
 
 from fairtable_server.adapters.datastore.values import read_properties, write_properties
-from fairtable_server.ports.store import R, Record
+from fairtable_server.ports.store import DamageNote, R, Record, RecordDamaged
+from fairtable_server.runtime.damage import FAILS_CHECKSUM, undecodable
 
 # Part of the stored format: a value is looked for in the shard that it hashes to.
 SHARDS = ("0:", "1:", "2:", "3:")
@@ -16,6 +17,10 @@ MAX_NAME_BYTES = 1500
 MAX_NAME_CHARACTERS = 500
 
 _COMMITS = "_commits"
+_CHECKSUM = "_checksum"
+_SET_ASIDE = "_set_aside"
+# Leaves room for the rest of a note within Datastore's 1 MiB.
+_MAX_REMAINS_BYTES = 1_000_000
 # Datastore allows no empty name and none like __this__. A mark at the end keeps such a key's place in the order.
 _MARK = "\x01"
 _FORBIDDEN_NAME = re.compile(f"(__.*__)?{_MARK}*", re.DOTALL)
@@ -25,9 +30,19 @@ _ESCAPE = re.compile(r"\.[.:]")
 
 
 class Stored(NamedTuple):
-    record: Record
+    kind: type[Record]
+    # None if it is damaged.
+    record: Record | None
+    entity: Any
     # The ids of the latest commits that wrote it, newest first.
     commits: tuple[str, ...]
+    # Why it cannot be read, unless it has been set aside already.
+    fault: str = ""
+
+    def note(self, cause: str = "") -> DamageNote:
+        key = _key_named(self.kind, self.entity.key.path[0].name)
+        remains = self.entity.SerializeToString()[:_MAX_REMAINS_BYTES]
+        return DamageNote.about(self.kind.kind_name, key, self.fault or cause, remains)
 
 
 def shard_of(value: str) -> str:
@@ -65,11 +80,24 @@ def write_entity(entity: Any, partition: Any, record: Record, commits: tuple[str
     write_key(entity.key, partition, kind, _checked_value(kind, "key", record.key))
     fields = msgspec.to_builtins(record, builtin_types=(bytes,), str_keys=True)
     fields.pop("key", None)
-    fields[_COMMITS] = " ".join(commits)
     write_properties(entity.properties, fields)
     for index in kind.indexes:
         if (value := getattr(record, index)) is not None:
-            entity.properties[index].string_value = _checked_value(kind, index, value)
+            entity.properties[index].string_value = fields[index] = _checked_value(kind, index, value)
+    write_properties(entity.properties, {_COMMITS: " ".join(commits), _CHECKSUM: _checksum(record.key, fields)})
+
+
+def write_set_aside(entity: Any, partition: Any, kind: type[Record], key: str, stored: Stored | None) -> None:
+    """The entity keeps its fields, and leaves every index."""
+    write_key(entity.key, partition, kind, _checked_value(kind, "key", key))
+    if stored:
+        for name in set(stored.entity.properties) - set(kind.indexes):
+            entity.properties[name].CopyFrom(stored.entity.properties[name])
+    write_properties(entity.properties, {_SET_ASIDE: True})
+
+
+def _checksum(key: str, fields: dict[str, Any]) -> int:
+    return zlib.crc32(msgspec.msgpack.encode((key, fields), order="sorted"))
 
 
 def _checked_value(kind: type[Record], index: str, value: str) -> str:
@@ -78,11 +106,23 @@ def _checked_value(kind: type[Record], index: str, value: str) -> str:
     return stored
 
 
-def read_record(kind: type[R], entity: Any) -> R:
-    fields = read_properties(entity.properties)
-    fields["key"] = _key_named(kind, entity.key.path[0].name)
-    return msgspec.convert(fields, kind, builtin_types=(bytes,), str_keys=True)
-
-
 def read_stored(kind: type[Record], entity: Any) -> Stored:
-    return Stored(read_record(kind, entity), tuple(entity.properties[_COMMITS].string_value.split()))
+    if _SET_ASIDE in entity.properties:
+        return Stored(kind, None, entity, ())
+    key = _key_named(kind, entity.key.path[0].name)
+    try:
+        fields = read_properties(entity.properties)
+        commits = tuple(str(fields.pop(_COMMITS, "")).split())
+        # An upgrade does not rewrite every entity, so one may have no checksum until its next change.
+        if (checksum := fields.pop(_CHECKSUM, None)) is not None and checksum != _checksum(key, fields):
+            return Stored(kind, None, entity, (), FAILS_CHECKSUM)
+        record = msgspec.convert(fields | {"key": key}, kind, builtin_types=(bytes,), str_keys=True)
+    except (msgspec.ValidationError, TypeError) as error:
+        return Stored(kind, None, entity, (), undecodable(error))
+    return Stored(kind, record, entity, commits)
+
+
+def sound_record(kind: type[R], key: str, stored: Stored | None) -> R | None:
+    if stored and stored.record is None:
+        raise RecordDamaged(kind, key)
+    return cast("R", stored.record) if stored else None

@@ -5,12 +5,12 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 from google.cloud.datastore_v1.types import QueryResultBatch
 
 from fairtable_server.adapters.datastore.connection import Connection
-from fairtable_server.adapters.datastore.entities import SHARDS, read_record, shard_of, stored_value, write_key
+from fairtable_server.adapters.datastore.entities import SHARDS, Stored, read_stored, shard_of, stored_value, write_key
 from fairtable_server.ports.store import LAST_CHARACTER, R, Record
 
 _More = QueryResultBatch.MoreResultsType
@@ -25,8 +25,9 @@ def scan(
     before: str,
     descending: bool,
     limit: int,
+    damaged: list[Stored],
 ) -> list[R]:
-    """A timeline's shards are asked side by side, and their answers merged."""
+    """A timeline's shards are asked side by side, and their answers merged. What it skips is added to `damaged`."""
     low, high = max(prefix, after), min(before, prefix + LAST_CHARACTER)
     if low >= high or limit <= 0:
         return []
@@ -42,7 +43,8 @@ def scan(
     ]
     started = [connection.start("RunQuery", request) for request in requests]
     answers = [
-        _records(connection, kind, request, call.result()) for request, call in zip(requests, started, strict=True)
+        _records(connection, kind, request, call.result(), damaged)
+        for request, call in zip(requests, started, strict=True)
     ]
     return list(islice(heapq.merge(*answers, key=attrgetter(index), reverse=descending), limit))
 
@@ -69,11 +71,14 @@ def _query(
     return request
 
 
-def _records(connection: Connection, kind: type[R], request: Any, reply: Any) -> Iterator[R]:
+def _records(connection: Connection, kind: type[R], request: Any, reply: Any, damaged: list[Stored]) -> Iterator[R]:
     while True:
         batch = reply.batch
         for result in batch.entity_results:
-            yield read_record(kind, result.entity)
+            if (stored := read_stored(kind, result.entity)).record is None:
+                damaged.append(stored)
+            else:
+                yield cast("R", stored.record)
         # Emulators claim that there may be more after every batch, so a short one counts as the last.
         short = len(batch.entity_results) < request.query.limit.value
         if batch.more_results == _More.NO_MORE_RESULTS or (short and batch.more_results != _More.NOT_FINISHED):

@@ -3,21 +3,24 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import grpc
 import structlog
 
 from fairtable_server.adapters.datastore.connection import Connection
+from fairtable_server.adapters.datastore.entities import Stored, sound_record
 from fairtable_server.adapters.datastore.reader import Reader
 from fairtable_server.adapters.datastore.record_locks import RecordLocks
 from fairtable_server.adapters.datastore.scans import scan
-from fairtable_server.adapters.datastore.transaction import Attempt, first_reads
+from fairtable_server.adapters.datastore.transaction import Attempt, Buffer, first_reads
 from fairtable_server.core.errors import Refusal
-from fairtable_server.ports.store import LAST_CHARACTER, R, T, Transaction, store_unavailable
+from fairtable_server.ports.store import LAST_CHARACTER, DamageNote, R, Record, T, Transaction, store_unavailable
+from fairtable_server.runtime.damage import list_damage, log_damage
 from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader
 
 THREADS = 64
@@ -59,9 +62,14 @@ class _Budget:
 
 
 class DatastoreStore:
-    """Any number of processes may use one Datastore at once."""
+    """Any number of processes may use one Datastore at once.
 
-    def __init__(self, connection: Connection) -> None:
+    With `read_only`, it remembers the damage that it meets instead of setting it aside.
+    """
+
+    def __init__(self, connection: Connection, *, read_only: bool = False) -> None:
+        self._read_only = read_only
+        self._unrecorded: dict[str, DamageNote] = {}
         self._connection = connection
         self._loop = asyncio.get_running_loop()
         self._threads = ThreadPoolExecutor(THREADS, "datastore")
@@ -78,7 +86,8 @@ class DatastoreStore:
     async def get_many(self, kind: type[R], keys: Sequence[str]) -> list[R | None]:
         addresses = [(kind, key) for key in keys]
         found = await self._start(self._retried(lambda: Reader(self._connection).read(addresses), _Budget()))
-        return [cast("R", stored.record) if (stored := found[address]) else None for address in addresses]
+        await self._notice_damage(found.values())
+        return [sound_record(kind, key, found[kind, key]) for key in keys]
 
     def scan(
         self,
@@ -92,7 +101,40 @@ class DatastoreStore:
         limit: int,
     ) -> Awaitable[list[R]]:
         asked = (kind, index, prefix, after, before, descending, limit)
-        return self._start(self._retried(lambda: scan(self._connection, *asked), _Budget()))
+
+        async def scan_past_damage() -> list[R]:
+            damaged: list[Stored] = []
+            found = await self._retried(lambda: scan(self._connection, *asked, damaged), _Budget())
+            await self._notice_damage(damaged)
+            return found
+
+        return self._start(scan_past_damage())
+
+    async def set_aside(self, kind: type[Record], key: str, cause: str) -> None:
+        if self._read_only:
+            self._remember(DamageNote.about(kind.kind_name, key, cause))
+        else:
+            await self._start(self._set_aside(kind, key, cause))
+
+    async def damaged(self) -> list[DamageNote]:
+        return await list_damage(self, self._unrecorded)
+
+    def _remember(self, note: DamageNote) -> None:
+        self._unrecorded.setdefault(note.key, note)
+
+    async def _set_aside(self, kind: type[Record], key: str, cause: str = "") -> None:
+        if note := await self._attempts(lambda buffer: buffer.set_aside(kind, key, cause), _Budget(), []):
+            log_damage(note)
+
+    async def _notice_damage(self, read: Iterable[Stored | None]) -> None:
+        for stored in read:
+            if stored and stored.fault:
+                if self._read_only:
+                    self._remember(stored.note())
+                    continue
+                # The caller's own work is done. If this fails, the next reader meets the record and tries again.
+                with suppress(Refusal):
+                    await self._set_aside(stored.kind, stored.note().record_key)
 
     async def ready(self) -> bool:
         try:
@@ -118,6 +160,14 @@ class DatastoreStore:
         return task
 
     async def _transact(self, work: Callable[[Transaction], T], budget: _Budget) -> T:
+        read: list[Stored | None] = []
+        try:
+            return await self._attempts(work, budget, read)
+        finally:
+            await self._notice_damage(read)
+
+    async def _attempts(self, work: Callable[[Buffer], T], budget: _Budget, read: list[Stored | None]) -> T:
+        """Leaves in `read` what the last attempt read."""
         contended = first_reads(work)
         attempt = None
         while True:
@@ -131,6 +181,8 @@ class DatastoreStore:
                     if attempt.doubt is None or await self._landed(attempt):
                         return result
                     failure = attempt.doubt
+                finally:
+                    read[:] = attempt.reads
             contended |= attempt.touched
             await self._back_off(failure, budget)
 

@@ -8,16 +8,24 @@ from typing import cast
 import grpc
 
 from fairtable_server.adapters.datastore.connection import Connection
-from fairtable_server.adapters.datastore.entities import Stored, fits, stored_value, write_entity, write_key
+from fairtable_server.adapters.datastore.entities import (
+    Stored,
+    fits,
+    sound_record,
+    stored_value,
+    write_entity,
+    write_key,
+    write_set_aside,
+)
 from fairtable_server.adapters.datastore.reader import Reader
-from fairtable_server.ports.store import MAX_RECORDS_PER_TRANSACTION, Address, R, Record, T, Transaction
+from fairtable_server.ports.store import MAX_RECORDS_PER_TRANSACTION, Address, DamageNote, R, Record, T
 
 REMEMBERED_COMMITS = 12
 # What a rollback is told when its transaction has ended already.
 _ENDED = (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.ABORTED)
 
 
-class _Buffer:
+class Buffer:
     """What `work` sees. Announced reads wait for the first `get` that needs one, and then go together."""
 
     def __init__(self, read: Callable[[Iterable[Address]], dict[Address, Stored | None]]) -> None:
@@ -25,18 +33,33 @@ class _Buffer:
         self._announced: list[Address] = []
         self.reads: dict[Address, Stored | None] = {}
         self.writes: dict[Address, Record | None] = {}
+        self.setting_aside: list[Address] = []
 
     def get(self, kind: type[R], key: str) -> R | None:
         address: Address = (kind, key)
         if address in self.writes:
             return cast("R | None", self.writes[address])
+        return sound_record(kind, key, self._stored(address))
+
+    def _stored(self, address: Address) -> Stored | None:
         if address not in self.reads:
             wanted = [each for each in (address, *self._announced) if each not in self.reads]
             self._announced.clear()
             self.check_size(wanted)
             self.reads |= self._read(wanted)
-        stored = self.reads[address]
-        return cast("R", stored.record) if stored else None
+        return self.reads[address]
+
+    def set_aside(self, kind: type[Record], key: str, cause: str) -> DamageNote | None:
+        """None if it was set aside before. With no `cause`, only a record that cannot be read is set aside."""
+        stored = self._stored((kind, key))
+        if stored and stored.record is None and not stored.fault:
+            return None
+        note = stored.note(cause) if stored else DamageNote.about(kind.kind_name, key, cause)
+        if not note.cause:
+            return None
+        self.put(note)
+        self.setting_aside.append((kind, key))
+        return note
 
     def prefetch(self, *addresses: Address | None) -> None:
         self._announced += filter(None, addresses)
@@ -57,7 +80,7 @@ class _FirstRead(BaseException):
     """Not an Exception, so that no `work` catches it."""
 
 
-def first_reads(work: Callable[[Transaction], object]) -> set[Address]:
+def first_reads(work: Callable[[Buffer], object]) -> set[Address]:
     """What `work` reads first, found by running it that far. A failure is left for the real run to raise."""
     wanted: set[Address] = set()
 
@@ -66,7 +89,7 @@ def first_reads(work: Callable[[Transaction], object]) -> set[Address]:
         raise _FirstRead
 
     with suppress(_FirstRead, Exception):
-        work(_Buffer(stop))
+        work(Buffer(stop))
     return wanted
 
 
@@ -78,7 +101,7 @@ class Attempt:
         self._reader: Reader = Reader(
             connection, transactional=True, previous=previous._reader.transaction if previous else b""
         )
-        self._buffer = _Buffer(self._reader.read)
+        self._buffer = Buffer(self._reader.read)
         self._commit_id = secrets.token_urlsafe(9)
         self._rolled_back = False
         # Set when the commit failed in a way that leaves open whether it was applied.
@@ -88,7 +111,11 @@ class Attempt:
     def touched(self) -> set[Address]:
         return {*self._buffer.reads, *self._buffer.writes}
 
-    def run(self, work: Callable[[Transaction], T]) -> T:
+    @property
+    def reads(self) -> Iterable[Stored | None]:
+        return self._buffer.reads.values()
+
+    def run(self, work: Callable[[Buffer], T]) -> T:
         """Unless there is a `doubt` afterwards, a result means that the writes are durable."""
         try:
             result = work(self._buffer)
@@ -113,6 +140,8 @@ class Attempt:
                 earlier = self._buffer.reads.get((kind, key))
                 commits = (self._commit_id, *(earlier.commits if earlier else ()))
                 write_entity(mutation.upsert, partition, record, commits[:REMEMBERED_COMMITS])
+        for address in self._buffer.setting_aside:
+            write_set_aside(request.mutations.add().upsert, partition, *address, self._buffer.reads[address])
         request.transaction = self._reader.begin()
         try:
             self._connection.call("Commit", request)

@@ -1,15 +1,17 @@
-"""How records lie in SQLite: a table for each kind, with the record as MessagePack and a column for each index."""
+"""How records lie in SQLite: a table for each kind, with the encoded record and a column for each index."""
 
-from collections.abc import Iterator, Mapping
-from operator import attrgetter
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from typing import Generic, NamedTuple
 
 import apsw
 import msgspec
 
+from fairtable_server.adapters.sqlite.versions import DELETED, SET_ASIDE, Unreadable, Version, read_version
 from fairtable_server.ports.store import R
 
-_encode = msgspec.msgpack.Encoder().encode
+# As a blob, whatever damage has made of it.
+BODY = "CAST(ifnull(body, '') AS BLOB)"
 
 
 class Span(NamedTuple):
@@ -22,14 +24,34 @@ class Span(NamedTuple):
     descending: bool
 
 
+def as_text(column: bytes | None) -> str | None:
+    return None if column is None else column.decode(errors="replace")
+
+
 class Rows(Generic[R]):
-    def __init__(self, db: apsw.Connection, kind: type[R]) -> None:
+    """`on_damage` is told the key, the cause and the body of a row that cannot be read, and `on_misfiled` the key
+    of a sound record whose key or index column is wrong."""
+
+    def __init__(
+        self,
+        db: apsw.Connection,
+        kind: type[R],
+        on_damage: Callable[[str, str, bytes], None],
+        on_misfiled: Callable[[str], None],
+    ) -> None:
         self._db = db
         self._cursor = db.cursor()
         self._kind = kind
         self._decode = msgspec.msgpack.Decoder(kind).decode
+        self._on_damage = on_damage
+        self._on_misfiled = on_misfiled
         self._name = f'"{kind.kind_name}"'
-        self._select = f"SELECT body FROM {self._name} WHERE key = ?"
+        self._columns = ("key", *kind.indexes)
+        self._selected = ", ".join((BODY, *(f"CAST({column} AS BLOB)" for column in self._columns)))
+        self._select = f"SELECT {self._selected} FROM {self._name} WHERE key = ?"
+        self._insert = (
+            f"INSERT INTO {self._name} ({', '.join(self._columns)}, body) VALUES (?{', ?' * len(self._columns)})"
+        )
         if not db.table_exists(None, kind.kind_name):
             self._create()
 
@@ -43,29 +65,60 @@ class Rows(Generic[R]):
             name = f'{schema}."{self._kind.kind_name}.{index}"'
             self._db.execute(f"CREATE INDEX {name} ON {self._name} ({index}) WHERE {index} IS NOT NULL")
 
-    def get(self, key: str) -> R | None:
-        body = self._cursor.execute(self._select, (key,)).get
-        return None if body is None else self._decode(body)
+    def read(self, key: str, body: bytes) -> Version:
+        try:
+            return read_version(self._decode, body)
+        except Unreadable as fault:
+            self._on_damage(key, str(fault), body)
+            return SET_ASIDE
 
-    def scan(self, span: Span, limit: int) -> Iterator[R]:
+    def _read_row(self, body: bytes, *columns: bytes | None) -> Version:
+        key, *values = map(as_text, columns)
+        version = self.read(key or "", body)
+        if version.record is not None and (version.record.key != key or version.columns != tuple(values)):
+            self._on_misfiled(version.record.key)
+            # Under another key it is not the record that was asked for.
+            return version if version.record.key == key else SET_ASIDE
+        return version
+
+    def get(self, key: str) -> Version:
+        row = self._cursor.execute(self._select, (key,)).get
+        return DELETED if row is None else self._read_row(*row)
+
+    def scan(self, span: Span) -> Generator[R, None, None]:
+        """It reads only as far as it is asked to, and must be closed."""
         column, low, after, high, descending = span
         query = (
-            f"SELECT body FROM {self._name} WHERE {column} {'>' if after >= low else '>='} ? AND {column} < ? "
-            f"ORDER BY {column} {'DESC' if descending else 'ASC'} LIMIT ?"
+            f"SELECT {self._selected} FROM {self._name} WHERE {column} {'>' if after >= low else '>='} ? "
+            f"AND {column} < ? ORDER BY {column} {'DESC' if descending else 'ASC'}"
         )
-        return (self._decode(body) for (body,) in self._db.execute(query, (max(low, after), high, limit)))
+        with closing(self._db.execute(query, (max(low, after), high))) as rows:
+            for row in rows:
+                if (record := self._read_row(*row).record) is not None:
+                    yield record
 
-    def write(self, changes: Mapping[str, R | None]) -> None:
-        """None deletes."""
-        indexes = self._kind.indexes
-        updates = ", ".join(f"{column} = excluded.{column}" for column in (*indexes, "body"))
-        upsert = (
-            f"INSERT INTO {self._name} VALUES (?, ?{', ?' * len(indexes)}) ON CONFLICT (key) DO UPDATE SET {updates}"
-        )
+    def _values(self, key: str, version: Version) -> tuple[str | bytes | None, ...]:
+        return (key, *(version.columns or [None] * len(self._kind.indexes)), version.body)
+
+    def write(self, changes: Mapping[str, Version]) -> None:
+        updates = ", ".join(f"{column} = excluded.{column}" for column in (*self._kind.indexes, "body"))
         # In the order of the keys, so that each page of the index is visited once.
-        records = [record for key in sorted(changes) if (record := changes[key]) is not None]
-        columns = [map(attrgetter(column), records) for column in ("key", *indexes)]
-        if records:
-            self._cursor.executemany(upsert, list(zip(*columns, map(_encode, records), strict=True)))
-        if deletions := [(key,) for key, record in changes.items() if record is None]:
+        if rows := [self._values(key, changes[key]) for key in sorted(changes) if changes[key] is not DELETED]:
+            self._cursor.executemany(f"{self._insert} ON CONFLICT (key) DO UPDATE SET {updates}", rows)
+        if deletions := [(key,) for key, version in changes.items() if version is DELETED]:
             self._cursor.executemany(f"DELETE FROM {self._name} WHERE key = ?", deletions)
+
+    def rebuild(self) -> None:
+        """Makes the key and index columns, and SQLite's indexes over them, anew from the records themselves."""
+        old = f'"{self._kind.kind_name}.old"'
+        for index in self._kind.indexes:
+            self._db.execute(f'DROP INDEX "{self._kind.kind_name}.{index}"')
+        self._db.execute(f"ALTER TABLE {self._name} RENAME TO {old}")
+        self._create()
+        for column, body in self._db.execute(f"SELECT CAST(key AS BLOB), {BODY} FROM {old} NOT INDEXED"):
+            version = self.read(key := as_text(column) or "", body)
+            key = key if version.record is None else version.record.key
+            self._cursor.execute(f"{self._insert} ON CONFLICT (key) DO NOTHING", self._values(key, version))
+            if not self._db.changes():
+                self._on_damage(key, "it was stored twice, while an index had lost it", body)
+        self._db.execute(f"DROP TABLE {old}")

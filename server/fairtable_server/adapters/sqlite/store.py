@@ -15,24 +15,29 @@ import apsw
 import structlog
 
 from fairtable_server.adapters.sqlite.batching import Batcher
+from fairtable_server.adapters.sqlite.journal import CREATE_JOURNAL
 from fairtable_server.adapters.sqlite.rows import Span
-from fairtable_server.adapters.sqlite.tables import CREATE_JOURNAL, KindTable, SnapshotTable
+from fairtable_server.adapters.sqlite.tables import KindTable, Tables
+from fairtable_server.adapters.sqlite.versions import version_of
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.ports.store import (
     FORMAT_VERSION,
     LAST_CHARACTER,
     Address,
+    DamageNote,
     R,
     Record,
     T,
     Transaction,
     store_unavailable,
 )
+from fairtable_server.runtime.damage import list_damage
 from fairtable_server.runtime.metrics import COMMIT_BATCH
 from fairtable_server.runtime.store_header import newer_format
 
 FILE_NAME = "fairtable.sqlite3"
 TIDY_SECONDS = 10
+_CAUSES: dict[type[Exception], str] = {apsw.FullError: "the disk is full", apsw.CorruptError: "its file is damaged"}
 
 log = structlog.get_logger()
 
@@ -44,19 +49,10 @@ class _NotInThisBatch(BaseException):
     """Puts the work off until the batch is durable. No game's `except` catches it."""
 
 
-class _Tables(dict[type[Record], KindTable[Any]]):
-    def __init__(self, db: apsw.Connection) -> None:
-        self._db = db
-
-    def __missing__(self, kind: type[Record]) -> KindTable[Any]:
-        table = self[kind] = (SnapshotTable if self._db.readonly("main") else KindTable)(self._db, kind)
-        return table
-
-
 class _Transaction:
     __slots__ = ("_tables", "writes")
 
-    def __init__(self, tables: _Tables) -> None:
+    def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self.writes: dict[Address, Any] = {}
 
@@ -91,7 +87,7 @@ class SqliteStore:
             self._db = _connect(file, snapshot)
         except apsw.Error as error:
             raise SetupError(f"The store {file} cannot be opened: {error}") from None
-        self._tables = _Tables(self._db)
+        self._tables = Tables(self._db)
         self._committer = ThreadPoolExecutor(1, "commit")
         self._batcher = Batcher(self._run_batch)
         self._tidying: asyncio.TimerHandle | None = None
@@ -125,6 +121,12 @@ class SqliteStore:
             self._batcher.expect_nobody()
         span = Span(index, prefix, after, min(before, prefix + LAST_CHARACTER), descending)
         return self.run(lambda _: self._tables[kind].scan(span, limit))
+
+    async def set_aside(self, kind: type[Record], key: str, cause: str) -> None:
+        await self.run(lambda _: self._tables[kind].set_aside(key, cause))
+
+    async def damaged(self) -> list[DamageNote]:
+        return await list_damage(self, self._tables.unrecorded)
 
     async def ready(self) -> bool:
         # After a failed commit only another write can tell, and a server that is not ready gets no calls.
@@ -188,7 +190,9 @@ class SqliteStore:
                 continue
             tx = _Transaction(tables)
             try:
-                outcomes.append((future, work(tx), None))
+                result = work(tx)
+                # All are encoded before any is applied, so one that cannot be fails this transaction alone.
+                encoded = [(tables[kind], key, version_of(key, record)) for (kind, key), record in tx.writes.items()]
             except _NotInThisBatch:
                 self._batcher.add((work, future))
             except apsw.Error:
@@ -197,8 +201,9 @@ class SqliteStore:
                 # A refusal waits for the commit too: it may rest on an earlier write of this batch.
                 outcomes.append((future, None, error))
             else:
-                for (kind, key), record in tx.writes.items():
-                    tables[kind].changed[key] = record
+                outcomes.append((future, result, None))
+                for table, key, version in encoded:
+                    table.changed[key] = version
         return outcomes
 
     def _commit(self, outcomes: list[_Outcome]) -> None:
@@ -213,7 +218,7 @@ class SqliteStore:
     def _finish(self, outcomes: list[_Outcome], failure: Exception | None, committed: int = 0) -> None:
         if failure is not None:
             self._recover(failure)
-            cause = "the disk is full" if isinstance(failure, apsw.FullError) else "a read or write failed"
+            cause = _CAUSES.get(type(failure), "a read or write failed")
             outcomes = [(future, None, store_unavailable(cause)) for future, _, _ in outcomes]
         # The next batch goes first, so that its wait for the disk overlaps the sending of these replies.
         self._batcher.done(committed)
@@ -228,7 +233,7 @@ class SqliteStore:
     def _recover(self, failure: Exception) -> None:
         log.error("store batch failed", cause=repr(failure))
         # Drops what the batch left in the caches, and any table that it created.
-        self._tables.clear()
+        self._tables.forget()
         if not self._snapshot:
             with suppress(apsw.Error):
                 self._db.execute("ROLLBACK")

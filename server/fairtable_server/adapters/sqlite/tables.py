@@ -7,65 +7,136 @@ row, so a crash between the two loses nothing.
 
 import heapq
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from contextlib import closing
 from itertools import islice
 from operator import attrgetter
-from typing import Generic
+from typing import Any, Generic, TypeVar, cast
 
 import apsw
-import msgspec
+import structlog
 
+from fairtable_server.adapters.sqlite.journal import Journal
 from fairtable_server.adapters.sqlite.rows import Rows, Span
-from fairtable_server.ports.store import R
+from fairtable_server.adapters.sqlite.versions import DELETED, SET_ASIDE, Version, version_of
+from fairtable_server.ports.store import DamageNote, R, Record, RecordDamaged
+from fairtable_server.runtime.damage import log_damage
 
-CREATE_JOURNAL = "CREATE TABLE IF NOT EXISTS journal (number INTEGER PRIMARY KEY, kind TEXT, changes BLOB)"
 # More would save little, and hold up the calls that wait for the filing for longer.
 FILE_AFTER_CHANGES = 2048
 _RECENT_RECORDS = 4096
 
-_encode = msgspec.msgpack.Encoder().encode
+_Read = TypeVar("_Read")
+
+log = structlog.get_logger()
+
+
+class Tables(dict[type[Record], "KindTable[Any]"]):
+    """Opens each kind's table when it is first asked for."""
+
+    def __init__(self, db: apsw.Connection) -> None:
+        self.db = db
+        self._journal: Journal | None = None
+        # The damage that a reader has met, and cannot store.
+        self.unrecorded: dict[str, DamageNote] = {}
+        # Kinds whose indexes SQLite found at odds with their rows.
+        self.to_rebuild: set[type[Record]] = set()
+
+    def __missing__(self, kind: type[Record]) -> "KindTable[Any]":
+        if any(other.kind_name == kind.kind_name for other in self):
+            raise TypeError(f"two classes are in use for the kind {kind.kind_name}")
+        self._journal = self._journal or Journal(self.db)
+        table = self[kind] = (SnapshotTable if self.db.readonly("main") else KindTable)(self, self._journal, kind)
+        # Only now, since damage that it finds may be among the notes on damage themselves.
+        table.load()
+        return table
+
+    def forget(self) -> None:
+        self.clear()
+        self._journal = None
 
 
 class KindTable(Generic[R]):
     """This process is the only writer, so what it holds in memory is right for as long as every commit succeeds."""
 
-    def __init__(self, db: apsw.Connection, kind: type[R]) -> None:
-        self._cursor = db.cursor()
-        self._kind_name = kind.kind_name
-        self._rows = Rows(db, kind)
-        # Written in this batch. None is a deletion.
-        self.changed: dict[str, R | None] = {}
+    def __init__(self, tables: Tables, journal: Journal, kind: type[R]) -> None:
+        self._tables = tables
+        self._journal = journal
+        self._kind = kind
+        self._rows = Rows(tables.db, kind, self._met_damage, self._met_misfiled)
+        # Written in this batch.
+        self.changed: dict[str, Version] = {}
         # In the journal and not yet in the rows.
-        self._unfiled: dict[str, R | None] = {}
+        self._unfiled: dict[str, Version] = {}
         self._journal_length = 0
         # Two generations make a least-recently-used cache at the cost of a plain dict.
-        self._recent: dict[str, R] = {}
-        self._older: dict[str, R] = {}
-        decode = msgspec.msgpack.Decoder(dict[str, kind | None]).decode  # type: ignore[valid-type]
-        for (changes,) in db.execute("SELECT changes FROM journal WHERE kind = ? ORDER BY number", (kind.kind_name,)):
-            self._unfiled.update(decode(changes))
+        self._recent: dict[str, Version] = {}
+        self._older: dict[str, Version] = {}
+
+    def load(self) -> None:
+        for key, body in self._journal.found.pop(self._kind.kind_name, {}).items():
+            self._unfiled[key] = self._rows.read(key, body) if body else DELETED
+        self._rebuild_if_due()
 
     def get(self, key: str) -> R | None:
-        if key in self.changed:
-            return self.changed[key]
-        if key in self._unfiled:
-            return self._unfiled[key]
-        if key in self._recent:
-            return self._recent[key]
-        record = self._older.pop(key, None) or self._rows.get(key)
-        if record is not None:
+        version = self._version(key)
+        if version is SET_ASIDE:
+            raise RecordDamaged(self._kind, key)
+        return cast("R | None", version.record)
+
+    def _version(self, key: str) -> Version:
+        if version := self.changed.get(key) or self._unfiled.get(key) or self._recent.get(key):
+            return version
+        version = self._older.pop(key, None) or self._mended(lambda: self._rows.get(key))
+        if version.record is not None:
             if len(self._recent) >= _RECENT_RECORDS:
                 self._older, self._recent = self._recent, {}
-            self._recent[key] = record
-        return record
+            self._recent[key] = version
+        return version
 
     def scan(self, span: Span, limit: int) -> list[R]:
+        def first_records() -> list[R]:
+            with closing(self._rows.scan(span)) as records:
+                return list(islice(records, limit))
+
         self.file()
-        return list(self._rows.scan(span, limit))
+        return self._mended(first_records)
+
+    def set_aside(self, key: str, cause: str) -> None:
+        if (version := self._version(key)) is not SET_ASIDE:
+            self._note(DamageNote.about(self._kind.kind_name, key, cause, version.body))
+
+    def _met_damage(self, key: str, cause: str, body: bytes) -> None:
+        # A row that has a newer version is of no more use, damaged or not.
+        if key not in self.changed and key not in self._unfiled:
+            self._note(DamageNote.about(self._kind.kind_name, key, cause, body))
+
+    def _note(self, note: DamageNote) -> None:
+        """It is committed with the batch, whatever becomes of the transaction that met the damage."""
+        self.changed[note.record_key] = SET_ASIDE
+        self._tables[DamageNote].changed[note.key] = version_of(note.key, note)
+        log_damage(note)
+
+    def _met_misfiled(self, key: str) -> None:
+        self._tables.to_rebuild.add(self._kind)
+
+    def _mended(self, read: Callable[[], _Read]) -> _Read:
+        result = read()
+        return read() if self._rebuild_if_due() else result
+
+    def _rebuild_if_due(self) -> bool:
+        if self._kind not in self._tables.to_rebuild:
+            return False
+        self._tables.to_rebuild.remove(self._kind)
+        log.error("damaged index rebuilt from the records", kind=self._kind.kind_name)
+        self._rows.rebuild()
+        self._recent, self._older = {}, {}
+        return True
 
     def append_changes(self) -> None:
         if self._journal_length >= FILE_AFTER_CHANGES:
             self.file()
-        self._cursor.execute("INSERT INTO journal VALUES (NULL, ?, ?)", (self._kind_name, _encode(self.changed)))
+        self._journal.append(self._kind.kind_name, {key: version.body for key, version in self.changed.items()})
         self._journal_length += len(self.changed)
         self._unfiled.update(self.changed)
         self.changed.clear()
@@ -74,8 +145,13 @@ class KindTable(Generic[R]):
         """It changes no record, so it needs no commit of its own: the next one carries it."""
         if not self._unfiled:
             return
-        self._rows.write(self._unfiled)
-        self._cursor.execute("DELETE FROM journal WHERE kind = ?", (self._kind_name,))
+        try:
+            self._rows.write(self._unfiled)
+        except apsw.CorruptError:
+            # SQLite allows no more writes in this transaction, so this batch fails and the next one mends the table.
+            self._tables.to_rebuild.add(self._kind)
+            raise
+        self._journal.clear(self._kind.kind_name)
         for cache in (self._recent, self._older):
             for key in self._unfiled.keys() & cache.keys():
                 del cache[key]
@@ -84,20 +160,27 @@ class KindTable(Generic[R]):
 
 
 class SnapshotTable(KindTable[R]):
-    """A reader cannot file, so its scans merge the journal in."""
+    """A reader cannot file, so its scans merge the journal in. It cannot set aside either, so it only remembers."""
 
-    def __init__(self, db: apsw.Connection, kind: type[R]) -> None:
-        super().__init__(db, kind)
-        records = [record for record in self._unfiled.values() if record is not None]
+    def load(self) -> None:
+        super().load()
+        records = [version.record for version in self._unfiled.values() if version.record is not None]
         self._sorted = {
             column: sorted((each for each in records if getattr(each, column) is not None), key=attrgetter(column))
-            for column in ("key", *kind.indexes)
+            for column in ("key", *self._kind.indexes)
         }
 
     def scan(self, span: Span, limit: int) -> list[R]:
         value, records = attrgetter(span.column), self._sorted[span.column]
         first = max(bisect_left(records, span.low, key=value), bisect_right(records, span.after, key=value))
         journalled = records[first : bisect_left(records, span.high, key=value)]
-        filed = (row for row in self._rows.scan(span, limit + len(self._unfiled)) if row.key not in self._unfiled)
-        merged = heapq.merge(filed, journalled[:: -1 if span.descending else 1], key=value, reverse=span.descending)
-        return list(islice(merged, limit))
+        with closing(self._rows.scan(span)) as rows:
+            filed = (row for row in rows if row.key not in self._unfiled)
+            ordered = journalled[:: -1 if span.descending else 1]
+            return list(islice(heapq.merge(filed, ordered, key=value, reverse=span.descending), limit))
+
+    def _note(self, note: DamageNote) -> None:
+        self._tables.unrecorded.setdefault(note.key, note)
+
+    def _met_misfiled(self, key: str) -> None:
+        self._met_damage(key, "it is filed under the wrong key or index value", b"")

@@ -1,0 +1,72 @@
+"""One version of a record, encoded once for both the journal and its row: MessagePack, and then its CRC-32."""
+
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from fairtable_server.ports.store import Record
+from fairtable_server.runtime.damage import FAILS_CHECKSUM, undecodable
+
+_CHECKSUM_BYTES = 4
+# The CRC-32 of any bytes that are followed by their own.
+_RESIDUE = 0x2144DF1C
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class Unreadable(Exception):
+    """Its message is the cause."""
+
+
+class Version(msgspec.Struct, frozen=True, gc=False):
+    # None for a deletion, and for a record that is set aside.
+    record: Any
+    body: bytes
+    # Its value in each index.
+    columns: tuple[str | None, ...] = ()
+
+
+def with_checksum(data: bytes) -> bytes:
+    return data + zlib.crc32(data).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def checked(body: bytes) -> memoryview:
+    if zlib.crc32(body) != _RESIDUE:
+        raise Unreadable(FAILS_CHECKSUM)
+    return memoryview(body)[:-_CHECKSUM_BYTES]
+
+
+DELETED = Version(None, b"")
+# Takes the place of a damaged record, so that its key does not look unused. Its note has the bytes.
+SET_ASIDE = Version(None, with_checksum(b"set aside"))
+
+
+def version_of(key: str, record: Record | None) -> Version:
+    """Raises whatever would otherwise go wrong when it is journalled or filed."""
+    if record is None:
+        key.encode()
+        return DELETED
+    return Version(record, with_checksum(_encode(record)), columns_of(record))
+
+
+def columns_of(record: Record) -> tuple[str | None, ...]:
+    columns = tuple([getattr(record, index) for index in record.indexes])
+    for value in columns:
+        if value is not None:
+            # SQLite takes only text that is valid in UTF-8.
+            value.encode()
+    return columns
+
+
+def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version:
+    if body == SET_ASIDE.body:
+        return SET_ASIDE
+    data = checked(body)
+    try:
+        record = decode(data)
+        return Version(record, body, columns_of(record))
+    except Exception as error:
+        # An index is the kind's own code, and may raise anything on values that it was never meant to see.
+        raise Unreadable(undecodable(error)) from None
