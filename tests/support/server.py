@@ -14,6 +14,7 @@ JWT_SECRET = "test-jwt-secret-" + "0" * 32
 SECRET_KEY = "test-secret-key-" + "0" * 32
 OPERATOR_TOKEN = "test-operator-token-" + "0" * 32
 SECRETS = {"JWT_SECRET": JWT_SECRET, "SECRET_KEY": SECRET_KEY, "OPERATOR_TOKEN": OPERATOR_TOKEN}
+NO_SECRETS = dict.fromkeys(SECRETS)
 NO_RATE_LIMITS = {"RATE_LIMIT_PER_HOUR": "1000000", "FAILED_AUTH_PER_MINUTE": "1000000"}
 
 
@@ -89,6 +90,19 @@ class Server:
     def command(self, *arguments, **options):
         """Another `fairtable` command, with this server's settings."""
         return fairtable(*arguments, cwd=self.folder, env=self.env, **options)
+
+    def refusal(self):
+        """What a start that must be refused says."""
+        command = [*self.launcher, "serve", *self.flags]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        unbuffered = clean_environment(self.env | {"PYTHONUNBUFFERED": 1})
+        with subprocess.Popen(command, cwd=self.folder, env=unbuffered, **pipes) as process:
+            if announced := process.stdout.readline():
+                process.kill()
+            message = process.stderr.read()
+        assert not announced, "the server started"
+        assert process.returncode != 0 and "Traceback" not in message, message
+        return message
 
     def log(self):
         return (self.folder / "server.log").read_text()

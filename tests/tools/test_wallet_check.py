@@ -180,5 +180,5 @@ def test_it_names_what_keeps_it_from_starting(tmp_path):
         assert "the connection failed" in run_command(url, cwd=tmp_path).stderr
     assert "must be a whole URL" in run_command("/wallet", cwd=tmp_path).stderr
     with Platform(tmp_path) as platform:
-        assert "PLATFORM_SECRET" in run_command(platform.url, cwd=tmp_path, secret="another").stderr
+        assert "PLATFORM_SECRET" in run_command(platform.url, cwd=tmp_path, secret="another" * 5).stderr
         assert "at least 5.00" in run_command(platform.url, "--token", platform.session(1), cwd=tmp_path).stderr

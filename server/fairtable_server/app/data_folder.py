@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from fairtable_server.core.errors import SetupError
 
+LOCK_FILE = "lock"
 SECRETS_FILE = "secrets.json"
 # Exists only while a restore swaps the stores, and takes the old one.
 SWAP_FOLDER = "replacing"
@@ -19,7 +21,7 @@ SWAP_FOLDER = "replacing"
 @contextmanager
 def hold_data_folder(folder: Path, *, restoring: bool = False) -> Iterator[None]:
     """Creates it if need be, for its owner alone, and keeps any other server out."""
-    lock = FileLock(folder / "lock", blocking=False, thread_local=False)
+    lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire()
@@ -38,24 +40,31 @@ def hold_data_folder(folder: Path, *, restoring: bool = False) -> Iterator[None]
 def read_kept_secrets(folder: Path) -> dict[str, str]:
     file = folder / SECRETS_FILE
     try:
-        return dict(json.loads(file.read_bytes()))
+        return msgspec.convert(json.loads(file.read_bytes()), dict[str, str])
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError) as error:
         raise SetupError(f"{file} cannot be read: {error}") from None
 
 
 def keep_new_secrets(folder: Path, names: list[str]) -> dict[str, str]:
     """Generates these secrets. They are on disk before anything is sealed under them."""
     kept = read_kept_secrets(folder) | {name: secrets.token_hex(32) for name in names}
-    draft = folder / f"{SECRETS_FILE}.new"
-    with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        json.dump(kept, file, indent=2)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(folder / SECRETS_FILE)
-    flush(folder)
+    write_private(folder / SECRETS_FILE, json.dumps(kept, indent=2).encode())
     return kept
+
+
+def write_private(file: Path, content: bytes) -> None:
+    """Replaces the file whole and durably, for its owner alone."""
+    draft = file.with_name(f"{file.name}.new")
+    try:
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as writing:
+            writing.write(content)
+        flush(draft)
+        draft.replace(file)
+        flush(file.parent)
+    except OSError as error:
+        raise SetupError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def flush(path: Path) -> None:

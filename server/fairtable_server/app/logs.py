@@ -31,5 +31,10 @@ def configure_logs(level: str) -> None:
     logging.captureWarnings(True)
 
 
+def log_always(message: str, **facts: str) -> None:
+    """A warning that no LOG_LEVEL hides."""
+    structlog.wrap_logger(None, wrapper_class=structlog.make_filtering_bound_logger("debug")).warning(message, **facts)
+
+
 def _as_cloud_logging_names(_: object, __: str, entry: structlog.typing.EventDict) -> structlog.typing.EventDict:
     return {"severity": entry.pop("level").upper(), "message": entry.pop("event"), **entry}

@@ -9,20 +9,22 @@ from typing import Literal
 import structlog
 
 from fairtable_server.adapters.local_tasks import LocalTasks
+from fairtable_server.adapters.sqlite.store import FILE_NAME
 from fairtable_server.app.background import open_tasks
 from fairtable_server.app.casino import Casino, build_casino
-from fairtable_server.app.data_folder import hold_data_folder
+from fairtable_server.app.claiming import HOW_TO_RESTORE, claim
 from fairtable_server.app.hosting import check_hosting
 from fairtable_server.app.http_face import http_face
 from fairtable_server.app.probes import Probes
-from fairtable_server.app.secrets import secret, with_secrets
+from fairtable_server.app.secrets import secret
 from fairtable_server.app.settings import Settings
+from fairtable_server.app.store_marker import hold_store
 from fairtable_server.app.stores import open_store
 from fairtable_server.app.tuning import allow_many_connections, calm_the_collector, schedule_in_batches
-from fairtable_server.core.errors import Refusal, SetupError
+from fairtable_server.core.errors import SetupError
 from fairtable_server.core.time import SECOND_MS
 from fairtable_server.ports.platform import Platform
-from fairtable_server.runtime.store_header import claim_store
+from fairtable_server.ports.store import Store
 from fairtable_server.runtime.throttle import Throttle
 from fairtable_server.transport.addresses import Proxies
 from fairtable_server.transport.gate import Gate
@@ -49,16 +51,18 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with AsyncExitStack() as stack:
         if not settings.uses_datastore:
-            stack.enter_context(hold_data_folder(settings.data_dir))
+            stack.enter_context(hold_store(settings.data_dir / FILE_NAME, HOW_TO_RESTORE))
         address = free_address(settings.host, settings.port, "--port or PORT")
         if not only:
             if settings.grpc_port == settings.port:
                 raise SetupError("HTTP and gRPC cannot share a port. Pick another with --grpc-port or GRPC_PORT.")
             free_address(settings.host, settings.grpc_port, "--grpc-port or GRPC_PORT")
-        settings = with_secrets(settings, generate=True)
+        store = open_store(settings)
+        stack.push_async_callback(store.close)
+        settings = await claim(settings, store)
         failures = Throttle(settings.failed_auth_per_minute, 60, "FAILED_AUTH_PER_MINUTE")
         operator_token = secret(settings, "OPERATOR_TOKEN")
-        casino = await _open_casino(settings, stack)
+        casino = await _open_casino(settings, store, stack)
         gate = Gate(operator_token, casino.house.throttle, failures, settings.max_calls_in_flight)
         probes = Probes(casino.house, casino.kinds, gate)
         hops = int(settings.on_cloud_run) if settings.trusted_proxy_hops is None else settings.trusted_proxy_hops
@@ -86,9 +90,7 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
     log.info("stopped")
 
 
-async def _open_casino(settings: Settings, stack: AsyncExitStack) -> Casino:
-    store = open_store(settings)
-    stack.push_async_callback(store.close)
+async def _open_casino(settings: Settings, store: Store, stack: AsyncExitStack) -> Casino:
     platform: Platform | None = None
     if settings.platform_url:
         # aiohttp takes a fifth of a second to import.
@@ -100,10 +102,6 @@ async def _open_casino(settings: Settings, stack: AsyncExitStack) -> Casino:
     tasks = open_tasks(settings)
     stack.push_async_callback(tasks.close)
     casino = build_casino(settings, store, tasks, platform)
-    try:
-        await claim_store(store, casino.house.vault, settings.demo, casino.house.jwt_secret)
-    except Refusal as refusal:
-        raise SetupError(refusal.message.partition(" Try again")[0]) from None
     if isinstance(tasks, LocalTasks):
         tasks.start(casino.jobs)
     elif platform:

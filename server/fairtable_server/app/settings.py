@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     FilePath,
@@ -18,17 +17,7 @@ from fairtable_server.app.urls import OriginList, Url, origin_of
 from fairtable_server.core.errors import SetupError
 from fairtable_server.runtime.policy import Policy
 
-MIN_SECRET_LENGTH = 16
-
-
-def _long_enough(secret: SecretStr | None) -> SecretStr | None:
-    if secret is not None and len(secret) < MIN_SECRET_LENGTH:
-        raise ValueError(f"must be at least {MIN_SECRET_LENGTH} characters; try `openssl rand -hex 32`")
-    return secret
-
-
 Port = Annotated[int, Field(ge=1, le=65535)]
-Secret = Annotated[SecretStr | None, AfterValidator(_long_enough)]
 lower_case = BeforeValidator(lambda word: str(word).lower())
 
 
@@ -52,9 +41,9 @@ class Settings(BaseSettings, Policy):
     tls_key_file: FilePath | None = None
     log_level: Annotated[Literal["debug", "info", "warning", "error"], lower_case] = "info"
 
-    jwt_secret: Secret = None
-    secret_key: Secret = None
-    operator_token: Secret = None
+    jwt_secret: SecretStr | None = None
+    secret_key: SecretStr | None = None
+    operator_token: SecretStr | None = None
 
     platform_url: Url = ""
     platform_id: str = ""

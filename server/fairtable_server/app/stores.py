@@ -22,6 +22,16 @@ def store_file(settings: Settings) -> Path:
     return file
 
 
+def store_location(settings: Settings) -> dict[str, str]:
+    if not settings.uses_datastore:
+        return {"path": str((settings.data_dir / FILE_NAME).resolve())}
+    return {
+        "project": settings.google_cloud_project,
+        "database": settings.datastore_database or "(default)",
+        "namespace": settings.datastore_namespace or "(default)",
+    }
+
+
 def _open_datastore(settings: Settings) -> Store:
     # Google's client takes half a second to import.
     from fairtable_server.adapters.datastore.connection import Connection

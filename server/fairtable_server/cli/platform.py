@@ -16,10 +16,12 @@ def web_address(text: str) -> str:
 
 
 def platform_secret() -> str:
-    from fairtable_server.app.secrets import secret
+    from fairtable_server.app.secrets import check_secrets, secret
     from fairtable_server.app.settings import load_settings
 
-    return secret(load_settings(), "PLATFORM_SECRET")
+    settings = load_settings()
+    check_secrets(settings, "PLATFORM_SECRET")
+    return secret(settings, "PLATFORM_SECRET")
 
 
 @click.command()
@@ -47,11 +49,13 @@ def platform(host: str, port: int, game_url: str, data_dir: Path) -> None:
     """
     import uvloop
 
+    from fairtable_server.app.logs import configure_logs
     from fairtable_server.tools.reference_platform.serving import serve_platform
 
     def announce() -> None:
         click.echo(f"fairtable serves the reference platform on http://{host}:{port}")
 
+    configure_logs("info")
     uvloop.run(serve_platform(host, port, data_dir, platform_secret(), game_url, announce))
 
 

@@ -15,11 +15,13 @@ from fairtable_server.cli.options import amount, data_dir_option
 @data_dir_option
 def token(balance: int, minutes: int, player: str, data_dir: Path | None) -> None:
     """Print a JWT that opens one roulette session with BALANCE."""
-    from fairtable_server.app.secrets import secret, with_secrets
+    from fairtable_server.app.secrets import check_secrets, secret, with_secrets
     from fairtable_server.app.settings import load_settings
     from fairtable_server.games.roulette.tokens import issue_token
 
-    jwt_secret = secret(with_secrets(load_settings(data_dir=data_dir)), "JWT_SECRET")
+    settings = with_secrets(load_settings(data_dir=data_dir))
+    check_secrets(settings, "JWT_SECRET")
+    jwt_secret = secret(settings, "JWT_SECRET")
     click.echo(issue_token(jwt_secret, balance, int(time.time()), minutes * 60, player.strip()))
 
 

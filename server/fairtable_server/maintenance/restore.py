@@ -11,12 +11,15 @@ from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.adapters.sqlite.copying import copy_store, finish_copy
 from fairtable_server.adapters.sqlite.store import FILE_NAME, SqliteStore
 from fairtable_server.app.casino import build_casino
+from fairtable_server.app.claiming import marker_with
 from fairtable_server.app.data_folder import SWAP_FOLDER, flush, hold_data_folder, keep_new_secrets, read_kept_secrets
 from fairtable_server.app.operator import open_desks
 from fairtable_server.app.secrets import with_secrets
 from fairtable_server.app.settings import Settings
+from fairtable_server.app.store_marker import mark_store_made, read_marker, store_files
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.time import system_clock
+from fairtable_server.core.vault import Vault
 from fairtable_server.games import GAMES
 from fairtable_server.maintenance.backup import verify_checksum
 from fairtable_server.maintenance.offline import opened, require_embedded
@@ -27,8 +30,7 @@ from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, jwt_check
 
 _DRAFT_FOLDER = "restoring"
-# The store's own file is last, so that no log is ever left beside another store.
-_STORE_FILES = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME)
+_STORE_FILES = [file.name for file in store_files(Path(FILE_NAME))]
 
 
 @dataclass
@@ -49,22 +51,31 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
     with hold_data_folder(folder, restoring=True):
         if not replace_store and any((folder / name).exists() for name in _STORE_FILES):
             raise SetupError(f"{folder} holds a store. Give --replace to set it aside, or choose another --data-dir.")
-        if await _was_migrated(folder / FILE_NAME):
+        replaced = await _readable_header(folder / FILE_NAME)
+        if replaced and replaced.state == "moved":
             raise SetupError(f"The store in {folder} was moved to Datastore, and money must not be in two places.")
         kept_jwt_secret = read_kept_secrets(folder).get("JWT_SECRET")
         from_environment = settings.jwt_secret is not None
         settings = with_secrets(settings)
         if settings.secret_key is None:
             raise SetupError(f"A backup needs its SECRET_KEY. Set it, or put the server's secrets.json in {folder}.")
+        vault = Vault(settings.secret_key.get_secret_value())
+        # The backup cannot know of a secret that came into use after it. This folder's store and its marker can.
+        given_jwt_secret = settings.jwt_secret and settings.jwt_secret.get_secret_value()
+        later_checks = [jwt_check(vault, each) for each in (given_jwt_secret, kept_jwt_secret) if each]
+        if replaced:
+            later_checks += replaced.jwt_checks + replaced.retired_jwt_checks
+        marker = marker_with(read_marker(folder), vault, later_checks)
         draft = folder / _DRAFT_FOLDER / FILE_NAME
         shutil.rmtree(draft.parent, ignore_errors=True)
         draft.parent.mkdir()
         try:
             copy_store(file, draft)
-            restored = await _make_safe(settings, draft, kept_jwt_secret)
+            restored = await _make_safe(settings, draft, marker.jwt_checks)
             restored.jwt_secret_is_generated = not (from_environment or settings.secret_manager_prefix)
             finish_copy(draft)
             flush(draft)
+            mark_store_made(folder, marker)
             if kept_jwt_secret:
                 keep_new_secrets(folder, ["JWT_SECRET"])
             restored.old_store = _swap(folder, draft)
@@ -73,23 +84,24 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
     return restored
 
 
-async def _was_migrated(file: Path) -> bool:
+async def _readable_header(file: Path) -> StoreHeader | None:
     """A store that is missing or cannot be read is what a restore is for."""
+    if not (file.is_file() and file.stat().st_size):
+        # Opening an empty file would delete the log beside it.
+        return None
     try:
         store = SqliteStore(file, snapshot=True)
     except SetupError:
-        return False
+        return None
     try:
-        header = await store.get(StoreHeader, HEADER_KEY)
+        return await store.get(StoreHeader, HEADER_KEY)
     except Refusal:
-        return False
+        return None
     finally:
         await store.close()
-    return header is not None and header.state == "moved"
 
 
-async def _make_safe(settings: Settings, draft: Path, kept_jwt_secret: str | None) -> Restored:
-    given_jwt_secret = settings.jwt_secret and settings.jwt_secret.get_secret_value()
+async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozenset[str]) -> Restored:
     async with opened(draft) as (store, header):
         header.check_state("backup")
         # Nothing is signed here, and a machine that lost its data folder may have no JWT_SECRET.
@@ -104,9 +116,7 @@ async def _make_safe(settings: Settings, draft: Path, kept_jwt_secret: str | Non
                 if play.token_id or play.wallet.name == "platform":
                     restored.to_reconcile.append(play)
 
-        # The backup cannot know of a secret that came into use after it.
-        current = [jwt_check(house.vault, each) for each in (given_jwt_secret, kept_jwt_secret) if each]
-        retired = tuple(sorted({*header.retired_jwt_checks, *header.jwt_checks, *current}))
+        retired = tuple(sorted({*header.retired_jwt_checks, *header.jwt_checks, *later_jwt_checks}))
 
         def finish(tx: Transaction) -> None:
             tx.put(replace(header, state="serving", backed_up_ms=None, jwt_checks=(), retired_jwt_checks=retired))

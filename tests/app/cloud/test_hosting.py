@@ -9,7 +9,7 @@ from google.cloud.secretmanager_v1.services.secret_manager_service.transports im
 
 from fairtable_server.adapters import secret_manager
 from fairtable_server.app.hosting import check_hosting
-from fairtable_server.app.secrets import secret, with_secrets
+from fairtable_server.app.secrets import check_secrets, secret, with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.core.errors import SetupError
 from tests.support.emulators import QUEUE
@@ -97,7 +97,7 @@ def kept(monkeypatch):
 
 def managed(**given):
     fixed = {"store": "datastore", "google_cloud_project": "casino", "secret_manager_prefix": "ft-"}
-    return with_secrets(Settings(_env_file=None, **fixed, **given), generate=True)
+    return with_secrets(Settings(_env_file=None, **fixed, **given))
 
 
 def test_secret_manager_gives_what_the_environment_does_not(kept):
@@ -110,9 +110,18 @@ def test_secret_manager_gives_what_the_environment_does_not(kept):
 
 @pytest.mark.parametrize(
     ("found", "message"),
-    [(b"short\n", "too short"), (b"\xff" * 32, "cannot be read"), (grpc.StatusCode.PERMISSION_DENIED, "PERMISSION")],
+    [(b"\xff" * 32, "cannot be read"), (grpc.StatusCode.PERMISSION_DENIED, "PERMISSION")],
 )
-def test_a_secret_that_is_unfit_or_unreadable_stops_the_start(kept, found, message):
+def test_a_secret_that_is_unreadable_stops_the_start(kept, found, message):
     kept["SECRET_KEY"] = found
     with pytest.raises(SetupError, match=f"ft-SECRET_KEY .*{message}"):
         managed()
+
+
+@pytest.mark.parametrize(
+    ("found", "message"), [(b"j" * 31 + b"\n", "JWT_SECRET is too short"), (b"e" * 32, "and SECRET_KEY are the same")]
+)
+def test_a_secret_from_secret_manager_is_held_to_the_same_rules(kept, found, message):
+    kept["JWT_SECRET"] = found
+    with pytest.raises(SetupError, match=message):
+        check_secrets(managed(secret_key="e" * 32))

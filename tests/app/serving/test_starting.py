@@ -9,15 +9,7 @@ import pytest
 
 from tests.support.api import GrpcApi, HttpApi
 from tests.support.play import guest, wallet_balance
-from tests.support.server import SECRETS, Server
-
-NO_SECRETS = dict.fromkeys(SECRETS)
-
-
-def refusal(server):
-    result = server.command("serve", *server.flags)
-    assert result.returncode != 0 and "Traceback" not in result.stderr
-    return result.stderr
+from tests.support.server import NO_SECRETS, Server
 
 
 def test_missing_secrets_are_made_once_and_kept_for_the_owner(tmp_path):
@@ -43,20 +35,20 @@ def test_a_store_keeps_its_mode_and_its_key(new_store_settings, tmp_path):
     settings = new_store_settings()
     with Server(tmp_path, "--demo", env=settings):
         pass
-    assert "demo store" in refusal(Server(tmp_path, env=settings))
-    assert "SECRET_KEY" in refusal(Server(tmp_path, "--demo", env=settings | {"SECRET_KEY": "x" * 32}))
+    assert "demo store" in Server(tmp_path, env=settings).refusal()
+    assert "SECRET_KEY" in Server(tmp_path, "--demo", env=settings | {"SECRET_KEY": "x" * 32}).refusal()
 
 
 def test_a_second_server_on_one_folder_is_refused(tmp_path):
     with Server(tmp_path):
-        assert "Another fairtable is using" in refusal(Server(tmp_path))
+        assert "Another fairtable is using" in Server(tmp_path).refusal()
 
 
 @pytest.mark.parametrize(("port", "flag"), [("port", "--port"), ("grpc_port", "--grpc-port")])
 def test_a_port_in_use_says_how_to_pick_another(tmp_path, port, flag):
     server = Server(tmp_path)
     with socket.create_server(("127.0.0.1", getattr(server, port)), reuse_port=True):
-        assert flag in refusal(server)
+        assert flag in server.refusal()
 
 
 @pytest.mark.parametrize(
@@ -72,7 +64,7 @@ def test_a_port_in_use_says_how_to_pick_another(tmp_path, port, flag):
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, settings, named):
-    message = refusal(Server(tmp_path, "--demo", env=settings))
+    message = Server(tmp_path, "--demo", env=settings).refusal()
     assert named in message and "hunter2" not in message
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from aiohttp import web
 
 from fairtable_server.adapters.sqlite.store import SqliteStore
-from fairtable_server.app.data_folder import hold_data_folder
+from fairtable_server.app.logs import log_always
+from fairtable_server.app.store_marker import StoreMarker, hold_store, mark_store_made
 from fairtable_server.tools.reference_platform.routes import ReferencePlatform
 from fairtable_server.transport.listening import free_address
 
@@ -24,9 +25,14 @@ async def serve_platform(
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with AsyncExitStack() as stack:
         address = free_address(host, port, "--port")
-        stack.enter_context(hold_data_folder(folder))
-        store = SqliteStore(folder / FILE_NAME)
+        file = folder / FILE_NAME
+        stack.enter_context(hold_store(file, "Put the file back, since game servers may still owe its players money."))
+        is_new = not file.exists()
+        store = SqliteStore(file)
         stack.push_async_callback(store.close)
+        if is_new:
+            log_always("made a new store", path=str(file.resolve()))
+        mark_store_made(folder, StoreMarker())
         runner = web.AppRunner(ReferencePlatform(store, secret, game_url).application(), access_log=None)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

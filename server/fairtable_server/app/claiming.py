@@ -1,0 +1,103 @@
+"""Makes a store this server's: settles the secrets that it is served under, and makes it if it is new."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from fairtable_server.adapters.sqlite.store import FILE_NAME
+from fairtable_server.app.data_folder import keep_new_secrets, read_kept_secrets
+from fairtable_server.app.logs import log_always
+from fairtable_server.app.secrets import check_secrets, require_kept_secrets, secret, with_new_secrets, with_secrets
+from fairtable_server.app.settings import Settings
+from fairtable_server.app.store_marker import (
+    StoreMarker,
+    mark_store_made,
+    read_marker,
+    require_leave_to_begin_anew,
+    write_marker,
+)
+from fairtable_server.app.stores import store_location
+from fairtable_server.core.errors import Refusal, SetupError
+from fairtable_server.core.vault import Vault
+from fairtable_server.ports.store import Store, Transaction, require
+from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, claim_store, jwt_check, read_header
+
+HOW_TO_RESTORE = "Put the file back, or run `fairtable restore BACKUP --replace`."
+
+
+async def claim(settings: Settings, store: Store) -> Settings:
+    """Returns the settings with every secret. The caller holds the embedded store's folder, by `hold_store`."""
+    found = with_secrets(settings)
+    check_secrets(found)
+    try:
+        header = await read_header(store)
+        if not settings.uses_datastore:
+            found = _for_new_store(settings, found) if header is None else _for_old_store(found, header)
+        vault = Vault(secret(found, "SECRET_KEY"))
+        secret(found, "OPERATOR_TOKEN")
+        await claim_store(store, vault, found.demo, secret(found, "JWT_SECRET"))
+        if header is None:
+            log_always("made a new store", **store_location(settings))
+        if not settings.uses_datastore:
+            await _update_marker(settings, store, vault)
+    except Refusal as refusal:
+        raise SetupError(refusal.message.partition(" Try again")[0]) from None
+    return found
+
+
+def _for_old_store(found: Settings, header: StoreHeader) -> Settings:
+    # Nobody holds a JWT_SECRET or an OPERATOR_TOKEN yet for a store that has not been served since its restore.
+    require_kept_secrets(found, only_the_key=not header.jwt_checks)
+    key = secret(found, "SECRET_KEY")
+    try:
+        header.check_key(Vault(key))
+    except SetupError as error:
+        hint = " If fairtable 0.1.0 read it from .env, write it with each ${NAME} replaced by its value, or by nothing."
+        raise SetupError(f"{error}{hint if '${' in key else ''}") from None
+    return with_new_secrets(found)
+
+
+def _for_new_store(given: Settings, found: Settings) -> Settings:
+    """A new store knows of no spent JWT, so it takes no JWT_SECRET that an earlier store in its folder had."""
+    folder = given.data_dir
+    marker = read_marker(folder)
+    if marker.made:
+        require_leave_to_begin_anew(folder / FILE_NAME, HOW_TO_RESTORE)
+    settings = with_new_secrets(found)
+    vault = Vault(secret(settings, "SECRET_KEY"))
+    if marker.made:
+        # Where the marker cannot tell which secrets the lost store had, the present one may be among them.
+        unknown = found.jwt_secret and marker.key_id != _key_id(vault)
+        marker = marker_with(marker, vault, [jwt_check(vault, secret(found, "JWT_SECRET"))] if unknown else [])
+        marker = replace(marker, made=False)
+        if "JWT_SECRET" in read_kept_secrets(folder):
+            keep_new_secrets(folder, ["JWT_SECRET"])
+            settings = with_secrets(given)
+        write_marker(folder, marker)
+    if jwt_check(vault, secret(settings, "JWT_SECRET")) in marker.jwt_checks:
+        raise SetupError(
+            "This JWT_SECRET is retired, because tokens that were spent in the lost store would open sessions again. "
+            "Set a new one, here and wherever tokens are issued."
+        )
+    return settings
+
+
+async def _update_marker(settings: Settings, store: Store, vault: Vault) -> None:
+    marker = read_marker(settings.data_dir)
+
+    def inherit_retired_secrets(tx: Transaction) -> StoreHeader:
+        header = require(tx.get(StoreHeader, HEADER_KEY))
+        if not marker.made and marker.jwt_checks:
+            tx.put(replace(header, retired_jwt_checks=tuple(sorted({*header.retired_jwt_checks, *marker.jwt_checks}))))
+        return header
+
+    header = await store.run(inherit_retired_secrets)
+    mark_store_made(settings.data_dir, marker_with(marker, vault, header.jwt_checks + header.retired_jwt_checks))
+
+
+def marker_with(marker: StoreMarker, vault: Vault, jwt_checks: Iterable[str]) -> StoreMarker:
+    return StoreMarker(made=True, jwt_checks=marker.jwt_checks.union(jwt_checks), key_id=_key_id(vault))
+
+
+def _key_id(vault: Vault) -> str:
+    return vault.sign("store marker")
