@@ -1,5 +1,6 @@
 """The platform's wallet, over signed JSON."""
 
+import math
 import time
 from decimal import Decimal
 from typing import Any
@@ -13,6 +14,9 @@ from fairtable_server.ports.platform import DECLINE_STATUSES, Booked, Declined, 
 
 MAX_REPLY_BYTES = 64 * 1024
 MAX_PLAYER_ID_LENGTH = 256
+# How far sums of floats stray from a whole cent: a little at any size, and in the last digits of a large balance.
+_BLUR_CENTS = Decimal("5e-8")
+_BLUR_SHARE = Decimal("1e-15")
 
 _decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
 
@@ -71,6 +75,8 @@ class HttpPlatform:
             return got.status, text
         except TimeoutError:
             raise Unanswered(f"it did not answer within {self._timeout_seconds:g} seconds") from None
+        except aiohttp.ClientConnectorCertificateError:
+            raise Unanswered("its TLS certificate is not trusted") from None
         except (aiohttp.ClientError, OSError):
             raise Unanswered("the connection failed") from None
 
@@ -89,7 +95,7 @@ def read_reply(status: int, body: bytes) -> dict[str, Any]:
         reply = _decode(body)
     except (ValueError, ArithmeticError, RecursionError):
         raise Unanswered(f"it answered {status} with an unreadable body") from None
-    if status == 200 and reply.get("ok") is True:
+    if 200 <= status < 300 and reply.get("ok") is True:
         return reply
     reason = str(reply.get("reason"))
     if reply.get("ok") is False and DECLINE_STATUSES.get(reason) == status:
@@ -98,11 +104,11 @@ def read_reply(status: int, body: bytes) -> dict[str, Any]:
 
 
 def _balance_cents(reply: dict[str, Any], name: str) -> int:
-    """A platform's balance is only shown, so one that its floats have blurred is rounded and not refused."""
+    """Rounded down, since a player cannot stake a part of a cent. But 94.99999999999999 is a float's way to say 95."""
     try:
         cents = Decimal(str(reply[name])) * 100
         if abs(cents) <= MAX_CENTS:
-            return round(cents)
+            return math.floor(cents + max(_BLUR_CENTS, abs(cents) * _BLUR_SHARE))
     except (KeyError, ArithmeticError):
         pass
     raise Unanswered(f"its reply has no usable {name}")

@@ -10,7 +10,7 @@ from fairtable_server.app.logs import log_always
 from fairtable_server.app.secrets import check_secrets, require_kept_secrets, secret, with_new_secrets, with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.store_marker import (
-    StoreMarker,
+    FolderMarker,
     mark_store_made,
     read_marker,
     require_leave_to_begin_anew,
@@ -95,8 +95,8 @@ async def _update_marker(settings: Settings, store: Store, vault: Vault) -> None
     mark_store_made(settings.data_dir, marker_with(marker, vault, header.jwt_checks + header.retired_jwt_checks))
 
 
-def marker_with(marker: StoreMarker, vault: Vault, jwt_checks: Iterable[str]) -> StoreMarker:
-    return StoreMarker(made=True, jwt_checks=marker.jwt_checks.union(jwt_checks), key_id=_key_id(vault))
+def marker_with(marker: FolderMarker, vault: Vault, jwt_checks: Iterable[str]) -> FolderMarker:
+    return FolderMarker(made=True, jwt_checks=marker.jwt_checks.union(jwt_checks), key_id=_key_id(vault))
 
 
 def _key_id(vault: Vault) -> str:

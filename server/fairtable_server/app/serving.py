@@ -10,6 +10,7 @@ import structlog
 
 from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.adapters.sqlite.store import FILE_NAME
+from fairtable_server.adapters.watched_platform import WatchedPlatform
 from fairtable_server.app.background import open_tasks
 from fairtable_server.app.casino import Casino, build_casino
 from fairtable_server.app.claiming import HOW_TO_RESTORE, claim
@@ -97,7 +98,9 @@ async def _open_casino(settings: Settings, store: Store, stack: AsyncExitStack) 
         from fairtable_server.adapters.platform import HttpPlatform
 
         platform_secret = secret(settings, "PLATFORM_SECRET")
-        platform = HttpPlatform(settings.platform_url, platform_secret, settings.platform_timeout_seconds)
+        platform = WatchedPlatform(
+            HttpPlatform(settings.platform_url, platform_secret, settings.platform_timeout_seconds)
+        )
         stack.push_async_callback(platform.close)
     tasks = open_tasks(settings)
     stack.push_async_callback(tasks.close)

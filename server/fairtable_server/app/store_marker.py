@@ -17,7 +17,7 @@ MARKER_FILE = "store-marker.json"
 BEGIN_ANEW_FILE = "begin-anew"
 
 
-class StoreMarker(msgspec.Struct, frozen=True):
+class FolderMarker(msgspec.Struct, frozen=True):
     # False only while the folder waits for a new store.
     made: bool = True
     # Every JWT_SECRET that a store here has known, as `jwt_check` gives them under the key that `key_id` stands for.
@@ -25,15 +25,15 @@ class StoreMarker(msgspec.Struct, frozen=True):
     key_id: str = ""
 
 
-def read_marker(folder: Path) -> StoreMarker:
+def read_marker(folder: Path) -> FolderMarker:
     """Without a readable one, the safe reading is that there was a store and nothing is known of it."""
     try:
-        return msgspec.json.decode((folder / MARKER_FILE).read_bytes(), type=StoreMarker)
+        return msgspec.json.decode((folder / MARKER_FILE).read_bytes(), type=FolderMarker)
     except (OSError, ValueError):
-        return StoreMarker()
+        return FolderMarker()
 
 
-def write_marker(folder: Path, marker: StoreMarker) -> None:
+def write_marker(folder: Path, marker: FolderMarker) -> None:
     """Writes only a change, so that a server still starts on a full disk."""
     if marker != read_marker(folder) or not (folder / MARKER_FILE).exists():
         write_private(folder / MARKER_FILE, msgspec.json.encode(marker, order="sorted"))
@@ -52,7 +52,7 @@ def hold_store(file: Path, how_to_restore: str) -> Iterator[None]:
     never_used = not any(map(os.path.lexists, traces))
     with hold_data_folder(folder):
         if never_used:
-            write_marker(folder, StoreMarker(made=False))
+            write_marker(folder, FolderMarker(made=False))
         elif not (file.is_file() and file.stat().st_size) and read_marker(folder).made:
             require_leave_to_begin_anew(file, how_to_restore)
             _set_aside_remains(file)
@@ -78,7 +78,7 @@ def _set_aside_remains(file: Path) -> None:
             each.rename(kept / each.name)
 
 
-def mark_store_made(folder: Path, marker: StoreMarker) -> None:
+def mark_store_made(folder: Path, marker: FolderMarker) -> None:
     write_marker(folder, marker)
     (folder / BEGIN_ANEW_FILE).unlink(missing_ok=True)
     flush(folder)

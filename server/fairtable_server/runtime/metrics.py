@@ -9,6 +9,13 @@ CALL_SECONDS = Histogram(
     buckets=(0.001, 0.005, 0.01, 0.025, 0.1, 0.5, 2, 10),
 )
 REFUSALS = Counter("fairtable_refusals", "Calls that were refused", ["rpc", "code"])
+WALLET_CALLS = Counter("fairtable_wallet_calls", "Calls to the platform's wallet", ["route", "outcome"])
+WALLET_CALL_SECONDS = Histogram(
+    "fairtable_wallet_call_seconds",
+    "How long calls to the platform's wallet took",
+    ["route"],
+    buckets=(0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 5, 15),
+)
 COMMIT_BATCH = Histogram(
     "fairtable_commit_batch_size",
     "Transactions in one commit of the embedded store",

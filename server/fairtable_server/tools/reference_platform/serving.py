@@ -10,7 +10,7 @@ from aiohttp import web
 
 from fairtable_server.adapters.sqlite.store import SqliteStore
 from fairtable_server.app.logs import log_always
-from fairtable_server.app.store_marker import StoreMarker, hold_store, mark_store_made
+from fairtable_server.app.store_marker import FolderMarker, hold_store, mark_store_made
 from fairtable_server.tools.reference_platform.routes import ReferencePlatform
 from fairtable_server.transport.listening import free_address
 
@@ -32,7 +32,7 @@ async def serve_platform(
         stack.push_async_callback(store.close)
         if is_new:
             log_always("made a new store", path=str(file.resolve()))
-        mark_store_made(folder, StoreMarker())
+        mark_store_made(folder, FolderMarker())
         runner = web.AppRunner(ReferencePlatform(store, secret, game_url).application(), access_log=None)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

@@ -1,0 +1,65 @@
+"""Counts and times every call to the platform's wallet, and logs those that it does not confirm."""
+
+import time
+from collections.abc import Awaitable
+from typing import TypeVar
+
+import structlog
+
+from fairtable_server.ports.platform import Booked, Declined, Identity, Platform, Transfer, Unanswered
+from fairtable_server.runtime.metrics import WALLET_CALL_SECONDS, WALLET_CALLS
+
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+class _Route:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        # Each series starts at 0, since Prometheus sees no increase in one that first appears with its failures.
+        self._confirmed, self._declined, self._failed = (
+            WALLET_CALLS.labels(path, outcome) for outcome in ("confirmed", "declined", "failed")
+        )
+        self._seconds = WALLET_CALL_SECONDS.labels(path)
+
+    async def watch(self, call: Awaitable[T], transaction_id: str | None = None) -> T:
+        started = time.perf_counter()
+        try:
+            answer = await call
+        except Declined as declined:
+            self._declined.inc()
+            log.info("wallet call declined", route=self._path, transaction=transaction_id, reason=declined.reason)
+            raise
+        except Unanswered as failure:
+            self._failed.inc()
+            log.warning("wallet call failed", route=self._path, transaction=transaction_id, cause=str(failure))
+            raise
+        finally:
+            self._seconds.observe(time.perf_counter() - started)
+        self._confirmed.inc()
+        return answer
+
+
+class WatchedPlatform:
+    def __init__(self, platform: Platform) -> None:
+        self._platform = platform
+        self._validations = _Route("/session/validate")
+        self._debits = _Route("/wallet/debit")
+        self._credits = _Route("/wallet/credit")
+        self._rollbacks = _Route("/wallet/rollback")
+
+    async def validate(self, token: str) -> Identity:
+        return await self._validations.watch(self._platform.validate(token))
+
+    async def debit(self, transfer: Transfer) -> Booked:
+        return await self._debits.watch(self._platform.debit(transfer), transfer.transaction_id)
+
+    async def credit(self, transfer: Transfer) -> Booked:
+        return await self._credits.watch(self._platform.credit(transfer), transfer.transaction_id)
+
+    async def rollback(self, debit: Transfer) -> None:
+        await self._rollbacks.watch(self._platform.rollback(debit), debit.transaction_id)
+
+    async def close(self) -> None:
+        await self._platform.close()

@@ -1,0 +1,92 @@
+"""Wallets that keep the contract in the manner of their own stack. The server and check-wallet accept them alike."""
+
+import json
+from decimal import Decimal
+
+import pytest
+from aiohttp import web
+
+from fairtable_server.tools.wallet_check.run import check_wallet
+from tests.support.api import HttpApi
+from tests.support.platform import PLATFORM_SECRET, Platform
+from tests.support.play import round_with_safe_tiles, wallet_balance
+
+
+def answering(status=200, balance=str):
+    """Confirms with this status, and writes each balance as `balance` spells it."""
+
+    async def meddle(request, handler):
+        reply = json.loads((await handler(request)).body, parse_float=Decimal)
+        fields = (
+            f'"{name}": {balance(value) if name in ("balance", "newBalance") else json.dumps(value)}'
+            for name, value in reply.items()
+        )
+        return web.json_response(text=f"{{{', '.join(fields)}}}", status=status)
+
+    return meddle
+
+
+@pytest.fixture(scope="module")
+def playing(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ordinary")
+    with Platform(folder) as platform, platform.game_server(folder / "game") as server, HttpApi(server) as api:
+        yield platform, api
+
+
+@pytest.mark.parametrize("status", [201, 202])
+def test_any_success_confirms(playing, status):
+    platform, api = playing
+    platform.meddle = answering(status)
+    token = platform.session(10_000)
+    started, _ = round_with_safe_tiles(api, token)
+    ended = api.call("mines.CashOut", roundId=started["roundId"])
+    assert ended["newBalance"] == platform.balance(token)
+    assert len(platform.calls_of(token, "credit")) == 1 and not platform.calls_of(token, "rollback")
+
+
+def test_a_success_without_ok_confirms_nothing(playing):
+    platform, api = playing
+    platform.meddle = None
+    token = platform.session()
+
+    async def accepted_for_later(request, handler):
+        return web.json_response({"newBalance": 99}, status=202)
+
+    platform.disturb(token, "debit", accepted_for_later)
+    assert api.refused("mines.StartRound", token=token, betAmount=1, mineCount=1).code == 503
+
+
+@pytest.mark.parametrize(
+    ("reported", "shown"),
+    [
+        ("0.9999", "0.99"),
+        ('"12.349"', "12.34"),
+        ("0.999999999", "0.99"),
+        ("-0.001", "-0.01"),
+        ("94.99999999999999", "95"),
+        ("0.29999999999999716", "0.3"),
+        ("0.30000000000000004", "0.3"),
+        ("12345678.909999998", "12345678.91"),
+        ("-2.7755575615628914e-17", "0"),
+    ],
+)
+def test_a_balance_is_rounded_down_unless_a_float_has_blurred_it(playing, reported, shown):
+    platform, api = playing
+    platform.meddle = answering(balance=lambda _: reported)
+    assert wallet_balance(api, platform.session()) == Decimal(shown)
+
+
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        answering(201),
+        answering(balance=lambda value: value + Decimal("0.0075")),
+        answering(balance=lambda value: value - Decimal("1e-14")),
+    ],
+    ids=["201", "four decimals", "blurred"],
+)
+async def test_check_wallet_agrees(tmp_path, meddle):
+    with Platform(tmp_path) as platform:
+        platform.meddle, lines = meddle, []
+        assert await check_wallet(platform.url, PLATFORM_SECRET, lines.append, platform.session()) == [], lines
+    assert lines[-1].endswith("is 100.00, as it was.")
