@@ -23,6 +23,12 @@ def test_every_route_is_described(web):
     assert [each["operationId"] for each in operations if not each["description"]] == []
 
 
+def test_a_browser_client_is_asked_for_no_header_that_it_cannot_set(web):
+    spin = web.get("/openapi.json").json()["paths"]["/spin"]["patch"]
+    assert [each["name"] for each in spin["parameters"]] == ["Idempotency-Key"]
+    assert "`Origin`" in spin["description"]
+
+
 def test_a_form_is_spelt_as_on_the_wire(web):
     schemas = web.get("/openapi.json").json()["components"]["schemas"]
     assert schemas["roulette.BetFormInput"]["required"] == ["betAmount", "betType"]

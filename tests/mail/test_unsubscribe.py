@@ -10,7 +10,7 @@ from fairtable_server.core.time import DAY_MS
 from fairtable_server.mail.records import Mailbox
 from fairtable_server.ports.web import WebRequest
 from tests.support.api import HttpApi
-from tests.support.poker import forfeit, mails, new_game, sign_up, wait_for_mail
+from tests.support.poker import forfeit, mails, new_game, sign_up, start_game, wait_for_mail
 from tests.support.server import OPERATOR_TOKEN, wait_until
 
 
@@ -22,7 +22,8 @@ def web():
 
 def press_the_button(web, page):
     action = re.search(r'<form method="post" action="(.*?)"', page.text)[1]
-    return web.post(urljoin(str(page.url), action), headers={"Origin": f"http://localhost:{page.url.port}"})
+    # A page that sends no referrer posts its forms with this origin.
+    return web.post(urljoin(str(page.url), action), headers={"Origin": "null"})
 
 
 def test_one_click_stops_mail_to_every_spelling_until_it_is_undone(server, web):
@@ -38,7 +39,7 @@ def test_one_click_stops_mail_to_every_spelling_until_it_is_undone(server, web):
 
         page = web.get(link)
         assert page.status_code == 200 and "Unsubscribe?" in page.text
-        assert page.headers["referrer-policy"] == "strict-origin"
+        assert page.headers["referrer-policy"] == "no-referrer"
         forfeit(api, challenger, key)
         wait_for_mail(server, stranger.email, "forfeit")
 
@@ -54,6 +55,15 @@ def test_one_click_stops_mail_to_every_spelling_until_it_is_undone(server, web):
         forfeit(api, challenger, key)
         wait_for_mail(server, alias.email, "forfeit")
         assert "You are unsubscribed" in press_the_button(web, page).text
+
+
+def test_one_click_from_a_webmails_own_page(server, web):
+    with HttpApi(server) as api:
+        _, challenged, _ = start_game(api)
+    link = wait_for_mail(server, challenged.email).body.split()[-1]
+    reply = web.post(link, data={"List-Unsubscribe": "One-Click"}, headers={"Origin": "https://mail.example"})
+    assert reply.status_code == 200 and "access-control-allow-origin" not in reply.headers
+    assert "You are unsubscribed" in web.get(link).text
 
 
 @pytest.mark.parametrize("token", ["", "mailbox_" + "0" * 64, "<script>alert(1)</script>", "é\0"])

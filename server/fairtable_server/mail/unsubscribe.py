@@ -17,11 +17,7 @@ _TOKEN_KIND = "mailbox"
 _STYLE = "main { max-width: 34rem; padding-top: 18vh; text-align: center } main .panel { padding: 2.5rem 2rem }"
 _STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
 _SOURCES = f"style-src 'self' 'sha256-{_STYLE_HASH}'; img-src 'self'"
-_HEADERS = (
-    ("content-security-policy", f"default-src 'none'; {_SOURCES}; form-action 'self'; frame-ancestors 'none'"),
-    # Under no-referrer a form posts `Origin: null`, which is refused. This too keeps the token out of Referer.
-    ("referrer-policy", "strict-origin"),
-)
+_HEADERS = [("content-security-policy", f"default-src 'none'; {_SOURCES}; form-action 'self'; frame-ancestors 'none'")]
 _BUTTON = '<form method="post" action="{action}?token={token}"><button class="gold">{label}</button></form>'
 
 
@@ -55,11 +51,12 @@ def unsubscribe_routes(context: Context) -> list[WebRoute]:
             return page("Unsubscribe?", text, button)
         return page("You will get mail again", "Mail about your games will reach you from now on.", button)
 
+    # A webmail's own button posts with the webmail's Origin.
     return [
-        WebRoute("GET", "/mail/unsubscribe", partial(answer, None)),
-        WebRoute("POST", "/mail/unsubscribe", partial(answer, True)),
-        WebRoute("GET", "/mail/resubscribe", partial(answer, None)),
-        WebRoute("POST", "/mail/resubscribe", partial(answer, False)),
+        WebRoute("GET", "/mail/unsubscribe", partial(answer, None), any_origin=True),
+        WebRoute("POST", "/mail/unsubscribe", partial(answer, True), any_origin=True),
+        WebRoute("GET", "/mail/resubscribe", partial(answer, None), any_origin=True),
+        WebRoute("POST", "/mail/resubscribe", partial(answer, False), any_origin=True),
     ]
 
 

@@ -36,8 +36,10 @@ class WebReply:
 
 @dataclass(frozen=True)
 class WebRoute:
-    """The path is matched exactly. A handler may raise Refusal."""
+    """The path holds no fields. A handler may raise Refusal."""
 
     method: str
     path: str
     handle: Callable[[WebRequest], Awaitable[WebReply]]
+    # Skips the Origin check. Only for a route whose address holds its own credential.
+    any_origin: bool = False

@@ -13,10 +13,12 @@ from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import invalid
 from fairtable_server.ports.rpc import Call
 from fairtable_server.transport.gate import Endpoint
+from fairtable_server.transport.http.cookies import SessionCookie
 from fairtable_server.transport.json.reader import message_reader, parse_object
 from fairtable_server.transport.json.writer import message_writer
 
-SESSION_COOKIE = "fairtable_session"
+# A + in a token is no space: base64 is often put in an address as it is.
+_TOKEN_PARAMETER = re.compile(r"(?:^|&)token=[^&]*")
 
 _encode = msgspec.json.Encoder().encode
 
@@ -34,13 +36,15 @@ def path_pattern(template: str) -> re.Pattern[str]:
 
 
 def parse_query(query: str) -> dict[str, str]:
+    query = _TOKEN_PARAMETER.sub(lambda found: found[0].replace("+", "%2B"), query)
     return dict(parse_qsl(query, keep_blank_values=True))
 
 
 class RpcRoute:
-    def __init__(self, endpoint: Endpoint, secure_cookie: bool) -> None:
+    def __init__(self, endpoint: Endpoint, cookie: SessionCookie) -> None:
         method = endpoint.method
         self.endpoint = endpoint
+        self.name = f"{method.containing_service.name}.{method.name}"
         self.file = method.containing_service.file
         self.origin_required = endpoint.rule.origin_required
         self.cookie_rule = endpoint.rule.cookie
@@ -48,7 +52,7 @@ class RpcRoute:
         self._write = message_writer(method.output_type)
         self._names = {name for field in json_fields(method.input_type) for name in field.accepted}
         self._takes_request_id = "request_id" in method.input_type.fields_by_name
-        self._cookie_attributes = "; Path=/; HttpOnly; SameSite=Lax" + ("; Secure" if secure_cookie else "")
+        self._cookie = cookie
 
     def read_form(self, body: bytes, query: str, path_fields: dict[str, str] | None, idempotency_key: str) -> Any:
         fields = parse_object(body) if body else {}
@@ -69,7 +73,7 @@ class RpcRoute:
 
     def cookie_headers(self, reply: Any, call: Call) -> list[tuple[str, str]]:
         if self.cookie_rule == options_pb2.COOKIE_SET:
-            return [("set-cookie", f"{SESSION_COOKIE}={reply.session_id}{self._cookie_attributes}")]
+            return [self._cookie.set(reply.session_id)]
         if not call.bearer or call.cookie in ("", call.bearer):
-            return [("set-cookie", f"{SESSION_COOKIE}=; Max-Age=0{self._cookie_attributes}")]
+            return [self._cookie.clear()]
         return []

@@ -56,7 +56,7 @@ class HttpServer:
             else:
                 body = await self._stragglers.wait(protocol.read()) if length else b""
         except Refusal as refusal:
-            status, reply_headers, reply = self._face.refuse(refusal, headers)
+            status, reply_headers, reply = self._face.refuse(refusal, scope.method, scope.path, headers)
             reply_headers.append(("connection", "close"))
         except (RSGIReadError, RSGIProtocolClosed):
             return

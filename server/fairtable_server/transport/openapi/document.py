@@ -10,8 +10,9 @@ from fairtable.spelling import JsonField, json_fields, json_name
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code
 from fairtable_server.transport.gate import rule_of
+from fairtable_server.transport.http.cookies import SESSION_COOKIE
 from fairtable_server.transport.http.errors import HTTP_STATUS
-from fairtable_server.transport.http.routes import SESSION_COOKIE, http_bindings, path_pattern
+from fairtable_server.transport.http.routes import http_bindings, path_pattern
 from fairtable_server.transport.openapi.schemas import Schema, Schemas, describe, must_be_given
 
 # By an RPC's full name: its example requests, by title, in the JSON spelling.
