@@ -1,4 +1,4 @@
-"""Messages are put together by hand, so the standard library's parser checks them."""
+"""Whatever a player types stays text, as a mail reader parses the message."""
 
 import email
 import email.policy

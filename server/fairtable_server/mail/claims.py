@@ -6,13 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fairtable_server.core.time import DAY_MS
-from fairtable_server.mail.addresses import inbox_of
-from fairtable_server.mail.message import Composer
-from fairtable_server.mail.outbox import Outbox
+from fairtable_server.mail.addresses import inbox_of, wire_address
+from fairtable_server.mail.outbox import Letter, Outbox
 from fairtable_server.mail.records import Mail, Mailbox, MailReceipt, Outcome
 from fairtable_server.mail.schedule import GIVE_UP_MS, book, retry_delay_ms
-from fairtable_server.mail.unsubscribe import unsubscribe_url
-from fairtable_server.ports.mail import Envelope
 from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.context import Context
 
@@ -22,7 +19,8 @@ RECEIPT_MS = 7 * DAY_MS
 class Claim(NamedTuple):
     """The right to send one mail, until the lease ends."""
 
-    envelope: Envelope
+    mail: Mail
+    letter: Letter
     mailbox_key: str
     taken_ms: int
 
@@ -39,7 +37,6 @@ class Claims:
         self._outbox = Outbox(context.vault, context.clock, context.tasks)
         self._lease_ms = lease_ms
         self._per_hour = context.policy.mails_per_address_per_hour
-        self._composer = Composer(context.policy.mail_from)
 
     def take(self, keys: Sequence[str], tx: Transaction) -> Taken:
         """Leases those of these mails that are due and may go now. The limit holds or drops the others."""
@@ -90,7 +87,7 @@ class Claims:
         return None
 
     def _prepare(self, mail: Mail, now_ms: int) -> Claim:
+        """Raises ValueError if the recipient is not a plain address."""
         letter = self._outbox.read(mail)
         mailbox_key = self._context.vault.sign(f"mailbox {inbox_of(letter.to)}")
-        envelope = self._composer.compose(mail, letter, unsubscribe_url(self._context, mailbox_key))
-        return Claim(envelope, mailbox_key, now_ms)
+        return Claim(mail, letter._replace(to=wire_address(letter.to)), mailbox_key, now_ms)

@@ -14,9 +14,11 @@ from fairtable_server.core.errors import Refusal
 from fairtable_server.core.ids import is_reference
 from fairtable_server.core.time import SECOND_MS
 from fairtable_server.mail.claims import Claim, Claims
+from fairtable_server.mail.message import Composer
 from fairtable_server.mail.outbox import BATCH_SIZE
 from fairtable_server.mail.records import Mail, Outcome
-from fairtable_server.ports.mail import SEND_SECONDS, Envelope, Mailer, MailerUnavailable, MailRejected
+from fairtable_server.mail.unsubscribe import unsubscribe_url
+from fairtable_server.ports.mail import SEND_SECONDS, Mailer, MailerUnavailable, MailRejected
 from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.context import Context
 from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, Job, sweep
@@ -51,6 +53,7 @@ class Courier:
         self._context = context
         self._mailer = mailer
         self._claims = Claims(context, 0 if alone else LEASE_MS)
+        self._composer = Composer(context.policy.mail_from)
         self._in_hand: set[str] = set()
         self._queues: dict[str, deque[Claim]] = {}
         self._sends = asyncio.Semaphore(mailer.sends_at_once)
@@ -104,7 +107,7 @@ class Courier:
                 self._line_up(claim, run)
 
     def _line_up(self, claim: Claim, run: _Run) -> None:
-        self._in_hand.add(claim.envelope.key)
+        self._in_hand.add(claim.mail.key)
         if queue := self._queues.get(claim.mailbox_key):
             queue.append(claim)
             return
@@ -113,7 +116,7 @@ class Courier:
         # Not a `finally`, which a lane that is cancelled before it starts would never reach.
         def end(lane: asyncio.Task[None]) -> None:
             run.lanes.remove(lane)
-            self._in_hand.difference_update(unsent.envelope.key for unsent in queue)
+            self._in_hand.difference_update(unsent.mail.key for unsent in queue)
             if self._queues.get(claim.mailbox_key) is queue:
                 del self._queues[claim.mailbox_key]
             if not lane.cancelled() and (failure := lane.exception()):
@@ -127,14 +130,16 @@ class Courier:
         while queue:
             async with self._sends:
                 if not run.stopping and self._context.clock() <= queue[0].taken_ms + START_WITHIN_MS:
-                    await self._deliver(queue[0].envelope)
-            self._in_hand.remove(queue.popleft().envelope.key)
+                    await self._deliver(queue[0])
+            self._in_hand.remove(queue.popleft().mail.key)
 
-    async def _deliver(self, envelope: Envelope) -> None:
-        key = envelope.key
+    async def _deliver(self, claim: Claim) -> None:
+        key = claim.mail.key
         record: Callable[[Transaction], Outcome | None] = partial(self._claims.put_off, key)
         try:
-            await self._mailer.send(envelope)
+            # Here, so that no transaction waits for it.
+            link = unsubscribe_url(self._context, claim.mailbox_key)
+            await self._mailer.send(self._composer.compose(claim.mail, claim.letter, link))
             record = partial(self._claims.close, key, "sent")
         except MailRejected as rejection:
             log.warning("mail rejected", mail=key, cause=str(rejection))
