@@ -9,6 +9,7 @@ from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store
 from fairtable_server.core.time import system_clock
 from fairtable_server.mail.records import Mail, MailReceipt
+from tests.support.clock import Jumps
 from tests.support.server import SECRETS
 from tests.support.smtp import SmtpServer
 
@@ -16,9 +17,10 @@ from tests.support.smtp import SmtpServer
 class Office:
     """The house in this process, on a real store and mailer. Time stands still, and jobs run only when asked."""
 
-    def __init__(self, settings):
+    def __init__(self, settings, monkeypatch):
         self.settings = settings
         self.now_ms = system_clock()
+        self.jump = Jumps(self, monkeypatch).by
         self.store = open_store(settings)
         self.casino = self.replica()
         self.outbox = self.casino.house.outbox
@@ -57,7 +59,7 @@ async def open_office(tmp_path, monkeypatch):
         def open_(given):
             for name, value in (SECRETS | {"DATA_DIR": tmp_path} | given).items():
                 monkeypatch.setenv(name, str(value))
-            office = Office(Settings(_env_file=None))
+            office = Office(Settings(_env_file=None), monkeypatch)
             stack.push_async_callback(office.store.close)
             return office
 

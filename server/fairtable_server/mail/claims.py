@@ -9,7 +9,7 @@ from fairtable_server.core.time import DAY_MS
 from fairtable_server.mail.addresses import inbox_of, wire_address
 from fairtable_server.mail.outbox import Letter, Outbox
 from fairtable_server.mail.records import Mail, Mailbox, MailReceipt, Outcome
-from fairtable_server.mail.schedule import GIVE_UP_MS, book, retry_delay_ms
+from fairtable_server.mail.schedule import GIVE_UP_MS, book, due_now, is_misdated, retry_delay_ms
 from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.context import Context
 
@@ -45,7 +45,9 @@ class Claims:
         tx.prefetch(*((Mail, key) for key in keys))
         due: list[tuple[Mail, Claim]] = []
         for key in keys:
-            if (mail := tx.get(Mail, key)) and mail.due_ms <= max(now_ms, mail.staged_ms):
+            if (mail := tx.get(Mail, key)) and is_misdated(mail, now_ms):
+                mail = due_now(mail, now_ms)
+            if mail and mail.due_ms <= max(now_ms, mail.staged_ms):
                 try:
                     due.append((mail, self._prepare(mail, now_ms)))
                 except ValueError:
@@ -63,9 +65,10 @@ class Claims:
                 mailbox, from_ms = booking
                 tx.put(mailbox)
                 if from_ms > now_ms:
-                    tx.put(replace(mail, due_ms=from_ms, booked=True))
+                    tx.put(replace(mail, due_ms=from_ms, scheduled_ms=now_ms, booked=True))
                     continue
-            tx.put(replace(mail, due_ms=now_ms + self._lease_ms if self._lease_ms else mail.due_ms, booked=True))
+            due_ms = now_ms + self._lease_ms if self._lease_ms else mail.due_ms
+            tx.put(replace(mail, due_ms=due_ms, scheduled_ms=now_ms, booked=True))
             taken.claims.append(claim)
         for key, outcome in taken.closed.items():
             self.close(key, outcome, tx)
@@ -76,14 +79,15 @@ class Claims:
         tx.put(MailReceipt(key, self._context.clock() + RECEIPT_MS, outcome))
         return outcome
 
-    def put_off(self, key: str, tx: Transaction) -> Outcome | None:
-        """After a failed attempt."""
+    def put_off(self, key: str, surely_past_ms: int, tx: Transaction) -> Outcome | None:
+        """After a failed attempt. The mail is given up if it was already too old at `surely_past_ms`."""
         now_ms = self._context.clock()
         if (mail := tx.get(Mail, key)) is None:
             return None
-        if now_ms >= mail.staged_ms + GIVE_UP_MS:
+        if surely_past_ms >= mail.staged_ms + GIVE_UP_MS:
             return self.close(key, "given_up", tx)
-        tx.put(replace(mail, failures=mail.failures + 1, due_ms=now_ms + retry_delay_ms(mail.failures + 1)))
+        failures = mail.failures + 1
+        tx.put(replace(mail, failures=failures, due_ms=now_ms + retry_delay_ms(failures), scheduled_ms=now_ms))
         return None
 
     def _prepare(self, mail: Mail, now_ms: int) -> Claim:

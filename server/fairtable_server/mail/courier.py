@@ -12,14 +12,15 @@ from prometheus_client import Counter
 from fairtable_server.core.batches import batches
 from fairtable_server.core.errors import Refusal
 from fairtable_server.core.ids import is_reference
-from fairtable_server.core.time import SECOND_MS
+from fairtable_server.core.time import SECOND_MS, SKEW_MS, CautiousClock, sortable
 from fairtable_server.mail.claims import Claim, Claims
 from fairtable_server.mail.message import Composer
 from fairtable_server.mail.outbox import BATCH_SIZE
 from fairtable_server.mail.records import Mail, Outcome
+from fairtable_server.mail.schedule import MAX_RETRY_MS, is_misdated
 from fairtable_server.mail.unsubscribe import unsubscribe_url
 from fairtable_server.ports.mail import SEND_SECONDS, Mailer, MailerUnavailable, MailRejected
-from fairtable_server.ports.store import Transaction
+from fairtable_server.ports.store import Transaction, scan_pages
 from fairtable_server.runtime.context import Context
 from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, Job, sweep
 
@@ -54,6 +55,9 @@ class Courier:
         self._mailer = mailer
         self._claims = Claims(context, 0 if alone else LEASE_MS)
         self._composer = Composer(context.policy.mail_from)
+        self._cautious_clock = CautiousClock(context.clock)
+        # When mail that is not yet due was last looked through. None if it is to be, by the next sweep.
+        self._looked_ahead_ms: int | None = None
         self._in_hand: set[str] = set()
         self._queues: dict[str, deque[Claim]] = {}
         self._sends = asyncio.Semaphore(mailer.sends_at_once)
@@ -64,14 +68,13 @@ class Courier:
     async def _run(self, argument: str) -> None:
         """The argument is mails' keys, with spaces between them."""
         run = _Run()
+        self._watch_the_clock()
         try:
             try:
                 if argument:
                     await self._take_up([key for key in argument.split() if is_reference(key)], run)
-                elif not await sweep(
-                    self._context.store, Mail, "by_due", self._context.clock(), partial(self._page, run)
-                ):
-                    await self._context.tasks.enqueue("mail")
+                else:
+                    await self._sweep(run)
             except Refusal:
                 await _end_of_lanes(run)
                 raise
@@ -84,6 +87,25 @@ class Courier:
                 lane.cancel()
             await _end_of_lanes(run)
             raise
+
+    def _watch_the_clock(self) -> None:
+        # It notices only the jumps during which it is read.
+        self._cautious_clock()
+        # Mail that the limit holds lies ahead too, and is too much to read on every sweep. So it is read after a
+        # jump, and now and then in case the jump was another replica's.
+        looked_ms = self._looked_ahead_ms
+        if looked_ms is not None and not looked_ms <= self._context.clock() < looked_ms + MAX_RETRY_MS:
+            self._looked_ahead_ms = None
+
+    async def _sweep(self, run: _Run) -> None:
+        store, now_ms = self._context.store, self._context.clock()
+        if not await sweep(store, Mail, "by_due", now_ms, partial(self._page, run)):
+            await self._context.tasks.enqueue("mail")
+        if self._looked_ahead_ms is None:
+            ahead = sortable(now_ms + SKEW_MS)
+            async for page in scan_pages(store, Mail, "by_due", after=ahead, page_size=SWEEP_PAGE_SIZE):
+                await self._page(run, [mail for mail in page if is_misdated(mail, now_ms)])
+            self._looked_ahead_ms = now_ms
 
     async def _page(self, run: _Run, page: list[Mail]) -> None:
         await self._take_up([mail.key for mail in page], run)
@@ -135,7 +157,7 @@ class Courier:
 
     async def _deliver(self, claim: Claim) -> None:
         key = claim.mail.key
-        record: Callable[[Transaction], Outcome | None] = partial(self._claims.put_off, key)
+        record: Callable[[Transaction], Outcome | None] = partial(self._claims.put_off, key, self._cautious_clock())
         try:
             # Here, so that no transaction waits for it.
             link = unsubscribe_url(self._context, claim.mailbox_key)

@@ -24,6 +24,8 @@ class Mail(Record, frozen=True):
     # Whether it has been counted against its mailbox's limit.
     booked: bool = False
     failures: int = 0
+    # When `due_ms` was last set, if that was after staging.
+    scheduled_ms: int = 0
 
     @property
     def by_due(self) -> str:
@@ -50,6 +52,8 @@ class Mailbox(Expiring, frozen=True):
     # When an urgent mail last went at once.
     urgent_ms: int = 0
     unsubscribed: bool = False
+    # When a mail was last booked.
+    booked_ms: int = 0
 
     @property
     def by_expiry(self) -> str | None:

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
-from fairtable_server.mail.records import Mailbox
+from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, is_ahead
+from fairtable_server.mail.records import Mail, Mailbox
 
 MAX_HOLD_MS = DAY_MS
 URGENT_GAP_MS = 30 * MINUTE_MS
@@ -15,6 +15,9 @@ MAX_RETRY_MS = 10 * MINUTE_MS
 def book(mailbox: Mailbox, now_ms: int, per_hour: int, urgent: bool) -> tuple[Mailbox, int] | None:
     """Gives a mail a place in the first hour that has room, and the time from which it may be sent.
     None if that is too far off, which is what bounds a mailbox's backlog."""
+    if is_ahead(mailbox.booked_ms, now_ms):
+        mailbox = replace(mailbox, expires_ms=0, urgent_ms=0)
+    mailbox = replace(mailbox, booked_ms=now_ms)
     if now_ms >= mailbox.expires_ms:
         starts_ms, booked = now_ms, 1
     elif mailbox.booked < per_hour:
@@ -29,6 +32,17 @@ def book(mailbox: Mailbox, now_ms: int, per_hour: int, urgent: bool) -> tuple[Ma
     if starts_ms > now_ms + MAX_HOLD_MS:
         return None
     return replace(mailbox, expires_ms=starts_ms + HOUR_MS, booked=booked), starts_ms
+
+
+def is_misdated(mail: Mail, now_ms: int) -> bool:
+    """Whether its times came from a clock that was ahead."""
+    return is_ahead(max(mail.staged_ms, mail.scheduled_ms), now_ms)
+
+
+def due_now(mail: Mail, now_ms: int) -> Mail:
+    """Unless it has been tried, it is booked again, since its mailbox forgets the hours of that clock."""
+    staged_ms = min(mail.staged_ms, now_ms)
+    return replace(mail, staged_ms=staged_ms, due_ms=now_ms, scheduled_ms=now_ms, booked=mail.failures > 0)
 
 
 def retry_delay_ms(failures: int) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from fairtable_server.core.batches import batches
-from fairtable_server.core.time import Clock, sortable
+from fairtable_server.core.time import CautiousClock, Clock, sortable
 from fairtable_server.ports.store import MAX_RECORDS_PER_TRANSACTION, Record, Store, Transaction
 from fairtable_server.ports.tasks import TaskQueue
 from fairtable_server.runtime.jobs import Job, sweep
@@ -26,6 +26,9 @@ class Expiring(Record, frozen=True):
 
 
 def expiry_job(store: Store, tasks: TaskQueue, clock: Clock, kinds: Sequence[type[Record]]) -> Job:
+    # Deleting the answer to a request id too soon would let a retry be applied twice.
+    cautious_clock = CautiousClock(clock)
+
     def delete_expired(records: Sequence[Expiring], tx: Transaction) -> None:
         tx.prefetch(*((type(record), record.key) for record in records))
         for record in records:
@@ -38,8 +41,9 @@ def expiry_job(store: Store, tasks: TaskQueue, clock: Clock, kinds: Sequence[typ
         await asyncio.gather(*(store.run(partial(delete_expired, batch)) for batch in fitting))
 
     async def run(_: str) -> None:
+        until_ms = cautious_clock()
         for kind in kinds:
-            if issubclass(kind, Expiring) and not await sweep(store, kind, "by_expiry", clock(), delete_page):
+            if issubclass(kind, Expiring) and not await sweep(store, kind, "by_expiry", until_ms, delete_page):
                 await tasks.enqueue("expire")
 
     return Job("expire", run, every_seconds=60)

@@ -1,8 +1,18 @@
-from fairtable_server.core.time import HOUR_MS, MINUTE_MS
+import pytest
+
+from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
 from fairtable_server.games.poker import reminders
 from fairtable_server.games.poker.records import Game
+from tests.support.clock import Jumps
 from tests.support.poker import Player, call_as, new_game, start_game, wait_for_mail
 from tests.support.server import OPERATOR_TOKEN
+
+
+@pytest.fixture
+def room(room, monkeypatch):
+    room.jump = Jumps(room, monkeypatch).by
+    room.restart()
+    return room
 
 
 async def reminded(room, after_ms=0, runs=1):
@@ -86,3 +96,23 @@ async def test_a_mail_says_when_it_cannot_list_every_game(room, monkeypatch):
     await room.remind()
     (letter,) = await room.new_mail("more than 2 games")
     assert len(letter.values("Game key")) == 2
+
+
+@pytest.mark.parametrize("error_ms", [5 * HOUR_MS, 30 * DAY_MS])
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_reminders_go_on_after_a_run_during_a_clock_jump(room, error_ms, restarts):
+    key = await room.new_game(*await room.sign_up("ann", "bob"))
+    assert await reminded(room, HOUR_MS) == {"ann": {key}}
+    with room.jump(error_ms):
+        if restarts:
+            room.restart()
+        await reminded(room)
+    assert await reminded(room, HOUR_MS) == {"ann": {key}}
+
+
+async def test_a_turn_that_began_during_a_clock_jump_is_reminded_of_for_three_days(room):
+    with room.jump(30 * DAY_MS):
+        key = await room.new_game(*await room.sign_up("ann", "bob"))
+        assert await reminded(room) == {"ann": {key}}
+    assert await reminded(room, HOUR_MS) == {"ann": {key}}
+    assert await reminded(room, 72 * HOUR_MS) == {}

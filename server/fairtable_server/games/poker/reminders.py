@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from fairtable_server.core.batches import batches
-from fairtable_server.core.time import HOUR_MS, MINUTE_MS, SECOND_MS
+from fairtable_server.core.time import HOUR_MS, MINUTE_MS, SECOND_MS, CautiousClock, is_ahead
 from fairtable_server.engine.house import House
 from fairtable_server.games.poker.letters import Letters, run_and_mail
 from fairtable_server.games.poker.records import Game, User
@@ -36,6 +36,7 @@ class Reminders:
     def __init__(self, house: House) -> None:
         self._house = house
         self._started_ms = house.clock()
+        self._cautious_clock = CautiousClock(house.clock)
 
     def job(self) -> Job:
         return Job(JOB, self._run, every_seconds=HOUR_MS // SECOND_MS)
@@ -61,14 +62,19 @@ class Reminders:
     async def _handle(self, games: Sequence[Game]) -> None:
         house = self._house
         now_ms = house.clock()
-        too_old_ms = now_ms - int(house.policy.reminder_hours * HOUR_MS)
-        abandoned = [game for game in games if game.changed_ms <= too_old_ms]
+        self._started_ms = min(self._started_ms, now_ms)
+        reminding_ms = int(house.policy.reminder_hours * HOUR_MS)
+        too_old_ms = now_ms - reminding_ms
+        abandoned_ms = self._cautious_clock() - reminding_ms
+        changes = [(game, replace(game, reminding=False)) for game in games if game.changed_ms <= abandoned_ms]
+        # A turn that is dated in the future would bring reminders for that much longer.
+        changes += [(game, replace(game, changed_ms=now_ms)) for game in games if is_ahead(game.changed_ms, now_ms)]
         by_player = (
             list(own) for _, own in groupby((game for game in games if game.changed_ms > too_old_ms), _waits_on)
         )
         due = [own for own in by_player if any(self._is_due(game, now_ms) for game in own)]
         await asyncio.gather(
-            *(house.store.run(partial(_retire, some)) for some in batches(abandoned, MAX_RECORDS_PER_TRANSACTION)),
+            *(house.store.run(partial(_change, some)) for some in batches(changes, MAX_RECORDS_PER_TRANSACTION)),
             *(run_and_mail(house, partial(_remind, some, now_ms)) for some in batches(due, _PLAYERS_PER_TRANSACTION)),
         )
 
@@ -81,14 +87,14 @@ def _remind(waiting: Sequence[Sequence[Game]], now_ms: int, tx: Transaction, let
     tx.prefetch(*[(User, _waits_on(games[0])) for games in waiting])
     for games in waiting:
         user = require(tx.get(User, _waits_on(games[0])))
-        if now_ms - user.reminded_ms >= LEAST_GAP_MS:
+        if now_ms - user.reminded_ms >= LEAST_GAP_MS or is_ahead(user.reminded_ms, now_ms):
             tx.put(replace(user, reminded_ms=now_ms))
             letters.reminder(user, games[:MAX_GAMES_PER_MAIL], more=len(games) > MAX_GAMES_PER_MAIL)
 
 
-def _retire(games: Sequence[Game], tx: Transaction) -> None:
-    tx.prefetch(*[(Game, game.key) for game in games])
-    for game in games:
+def _change(changes: Sequence[tuple[Game, Game]], tx: Transaction) -> None:
+    tx.prefetch(*[(Game, scanned.key) for scanned, _ in changes])
+    for scanned, changed in changes:
         # A move since the scan has begun a new turn.
-        if tx.get(Game, game.key) == game:
-            tx.put(replace(game, reminding=False))
+        if tx.get(Game, scanned.key) == scanned:
+            tx.put(changed)

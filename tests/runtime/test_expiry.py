@@ -1,0 +1,75 @@
+"""The `expire` job keeps the answer to a request id for its full day, whatever the wall clock does."""
+
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+
+from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
+from fairtable_server.runtime.request_ids import StoredAnswer
+from tests.support.clock import Jumps
+from tests.support.in_process import InProcess
+
+
+@pytest.fixture
+def world(tmp_path, monkeypatch):
+    casino = InProcess(tmp_path)
+    jump = Jumps(casino, monkeypatch).by
+    with casino:
+        casino.call("admin.CreateWalletPlayer", playerId="ann")
+        yield SimpleNamespace(casino=casino, jump=jump)
+
+
+def reissue(casino):
+    return casino.call("admin.ReissueWalletToken", playerId="ann", requestId="first")["token"]
+
+
+def expire(casino, after_ms=0):
+    """How many answers are left."""
+    casino.now_ms += after_ms
+    casino.call("jobs.RunJob", name="expire")
+    return casino.count(StoredAnswer)
+
+
+def test_an_answer_is_deleted_after_a_day(world):
+    reissue(world.casino)
+    assert [expire(world.casino, DAY_MS - MINUTE_MS), expire(world.casino, MINUTE_MS)] == [1, 0]
+
+
+def test_a_retry_after_a_short_jump_gets_the_first_answer(world):
+    casino = world.casino
+    casino.now_ms += HOUR_MS
+    first = reissue(casino)
+    with world.jump(30 * DAY_MS):
+        assert [expire(casino), expire(casino, 4000)] == [1, 1]
+    assert reissue(casino) == first
+    assert expire(casino, DAY_MS) == 0
+
+
+def test_a_jump_that_lasts_a_day_is_believed(world):
+    casino = world.casino
+    with world.jump(30 * DAY_MS):
+        assert expire(casino) == 0
+        reissue(casino)
+        assert [expire(casino, DAY_MS - MINUTE_MS), expire(casino, MINUTE_MS)] == [1, 0]
+
+
+def test_an_answer_that_is_saved_while_the_clock_is_behind_outlasts_its_return(world):
+    casino = world.casino
+    casino.now_ms += HOUR_MS
+    with world.jump(-30 * DAY_MS):
+        reissue(casino)
+        expire(casino)
+    assert [expire(casino), expire(casino, DAY_MS)] == [1, 0]
+
+
+def test_a_server_that_starts_during_a_jump_deletes_nothing(tmp_path, monkeypatch):
+    with InProcess(tmp_path) as casino:
+        casino.call("admin.CreateWalletPlayer", playerId="ann")
+        reissue(casino)
+    casino = InProcess(tmp_path)
+    with ExitStack() as running:
+        with Jumps(casino, monkeypatch).by(30 * DAY_MS):
+            running.enter_context(casino)
+            assert expire(casino, MINUTE_MS) == 1
+        assert [expire(casino, HOUR_MS), expire(casino, DAY_MS)] == [1, 0]
