@@ -4,7 +4,7 @@ SETUP := .venv/.installed
 # Google's clients would otherwise look for credentials at the metadata address.
 export NO_GCE_CHECK := true
 
-.PHONY: setup run test test-install lint generate check-generated pins
+.PHONY: setup run test test-install test-released check-vectors lint generate check-generated pins
 
 run: $(SETUP) ## Serve the demo on the embedded store
 	$(BIN)/fairtable serve --demo --data-dir data-demo
@@ -22,6 +22,18 @@ test: $(SETUP) ## Run every test that needs only Python
 
 test-install: $(SETUP) ## Serve from a wheel and from a git URL of the last commit, outside the checkout
 	$(BIN)/pytest -q tests/install/check_install.py
+
+test-released: $(SETUP) ## Check the protos and the server against the last release's protos and client (needs git)
+	$(BIN)/pytest -q tests/released/check_released.py
+
+# Limbo is a plug-in, so its draws need a Python that has both fairtable and examples/limbo installed.
+LIMBO_PYTHON ?= $(BIN)/python
+
+check-vectors: $(SETUP) ## Reproduce the published draws in the files VECTORS through `fairtable verify`
+	$(BIN)/python scripts/check_vectors.py --without limbo $(VECTORS)
+ifneq ($(wildcard examples/limbo),)
+	$(LIMBO_PYTHON) scripts/check_vectors.py --only limbo $(VECTORS)
+endif
 
 lint: $(SETUP) ## ruff, strict mypy, the import layers and buf lint
 	$(BIN)/ruff check .

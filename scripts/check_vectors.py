@@ -1,9 +1,11 @@
-"""Reproduces published draws through `fairtable verify`. Usage: check_vectors.py FILE
+"""Reproduces published draws through `fairtable verify`.
 
-FILE is JSON: {"vectors": [{"game", "server_seed", "client_seed", "nonce", "expected"}, ...]}. A Mines vector adds
-"mine_count". A "deck" vector gives the first cards dealt. With "ordered": false, "expected" is sorted.
+Each file is JSON: {"vectors": [{"game", "server_seed", "client_seed", "nonce", "expected"}, ...]}. A Mines vector adds
+"mine_count". A "deck" vector gives the first cards dealt. With "ordered": false, "expected" is sorted. A roll
+or a multiplier is text, such as "0.80".
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -19,21 +21,31 @@ def fault(vector: dict[str, Any]) -> str:
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         return result.stderr.strip()
-    drawn = [int(item) for item in result.stdout.splitlines()[-1].split()]
+    drawn = result.stdout.splitlines()[-1].split()
     expected = vector["expected"] if isinstance(vector["expected"], list) else [vector["expected"]]
     if game == "poker":
         drawn = drawn[: max(len(expected), 1)]
     if not vector.get("ordered", True):
-        drawn.sort()
-    return "" if drawn == expected else f"drew {drawn}, not {expected}"
+        drawn.sort(key=int)
+    return "" if drawn == list(map(str, expected)) else f"drew {drawn}, not {expected}"
 
 
-def main(path: str) -> int:
-    vectors = json.loads(Path(path).read_bytes())["vectors"]
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--only", metavar="GAME")
+    parser.add_argument("--without", metavar="GAME")
+    asked = parser.parse_args()
+    vectors = {
+        f"{file.name}, vector {number}": vector
+        for file in asked.files
+        for number, vector in enumerate(json.loads(file.read_bytes())["vectors"], 1)
+        if vector["game"] != asked.without and asked.only in (None, vector["game"])
+    }
     reproduced = 0
-    for number, vector in enumerate(vectors, 1):
+    for name, vector in vectors.items():
         if problem := fault(vector):
-            print(f"Vector {number} ({vector['game']}): {problem}")
+            print(f"{name} ({vector['game']}): {problem}")
         else:
             reproduced += 1
     print(f"{reproduced} of {len(vectors)} vectors reproduced")
@@ -41,4 +53,4 @@ def main(path: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else __doc__)
+    sys.exit(main())
