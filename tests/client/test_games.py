@@ -30,6 +30,33 @@ def test_a_spin_is_in_decimals_and_words(client):
     assert (ended.game_mode, str(ended.end_balance), ended.receipt) == ("testing", "105.44", None)
 
 
+def test_a_position_is_a_number_a_word_or_a_list(client):
+    session = table(client)
+    positions = [17, "odd", "red", "black", "dozen2", [20, 17], (16, 17, 18), {13, 14, 16, 17}, range(13, 19)]
+    spin = session.spin([BetForm(1, bet_type=position) for position in positions], winning_number=17)
+    assert [(bet.bet_type, bet.payout) for bet in spin.winning_bets] == [
+        (17, 36),
+        ("odd", 2),
+        ("black", 2),
+        ("dozen2", 3),
+        ([17, 20], 18),
+        ([16, 17, 18], 12),
+        ([13, 14, 16, 17], 9),
+        ([13, 14, 15, 16, 17, 18], 6),
+    ]
+    for no_position in ([], [1, 36]):
+        with pytest.raises(errors.InvalidArgument):
+            session.spin([BetForm(1, no_position)])
+
+
+def test_every_position_of_the_paytable_can_be_bet_as_it_is_given(client):
+    session, positions = table(client), client.roulette.get_paytable(positions=True).positions
+    bets = [BetForm(1, position.bet_type) for position in positions]
+    assert len(bets) == 157
+    assert session.spin(bets, winning_number=5).win_sum == sum(p.coefficient for p in positions if 5 in p.pockets)
+    assert [record.bets for record in session.list_spins()] == [bets]
+
+
 def test_a_jwt_opens_one_session(client):
     jwt = starting_token(20)
     assert client.roulette.with_token(f" {jwt}\r\n").create_session("normal").balance == 20
@@ -65,6 +92,32 @@ def test_mines(client):
     [played] = mines.list_rounds()
     assert (played.state, mines.get_current_round().balance) == expected
     assert mines.get_paytable(mine_count=5).ladders[0].multipliers[:2] == [Decimal("1.21"), Decimal("1.53")]
+
+
+def test_dice(client):
+    dice = client.dice.with_token(client.demo.create_guest(balance=50).token)
+    commitment = dice.get_next_bet().server_seed_hash
+    rolls = [dice.roll(5, "49.99", "under"), dice.roll(5, 50.01, " Over ")]
+    assert [roll.won for roll in rolls] == [rolls[0].roll < Decimal("49.99"), rolls[1].roll > Decimal("50.01")]
+    assert [roll.payout for roll in rolls] == [Decimal("9.90") * roll.won for roll in rolls]
+    assert rolls[1].new_balance == 40 + sum(roll.payout for roll in rolls)
+    rotated = dice.rotate_seed()
+    assert rotated.revealed_server_seed_hash == commitment
+    history = [(roll.nonce, roll.direction, roll.proof.server_seed) for roll in dice.list_bets(page_size=1)]
+    assert history == [(2, "over", rotated.revealed_server_seed), (1, "under", rotated.revealed_server_seed)]
+    assert dice.get_paytable().payout is None
+    assert dice.get_paytable(bet_amount=5, target=50, direction="under").payout == Decimal("9.90")
+
+
+def test_video_poker(client):
+    game = client.video_poker.with_token(client.demo.create_guest(balance=50).token)
+    dealt = game.deal(2)
+    assert (dealt.state, dealt.payout, game.get_current_round().round.cards) == ("open", None, dealt.cards)
+    drawn = game.draw(dealt.round_id, card_ids_to_exchange=[card.card_id for card in dealt.cards[3:]])
+    assert drawn.cards[:3] == dealt.cards[:3] and not any(card in dealt.cards for card in drawn.cards[3:])
+    pays = {prize.hand: prize.payout for prize in game.get_paytable(bet_amount=2).prizes} | {"nothing": 0}
+    assert (drawn.state, drawn.payout, drawn.new_balance) == ("drawn", pays[drawn.hand], 48 + pays[drawn.hand])
+    assert [played.cards for played in game.list_rounds()] == [drawn.cards]
 
 
 def test_poker(client):

@@ -2,13 +2,14 @@
 import { randomUUID } from "node:crypto";
 
 import { bearer, connect, refusal } from "./client.js";
+import { Direction } from "./gen/fairtable/dice/v1/dice_pb.js";
 import { TileResult } from "./gen/fairtable/mines/v1/mines_pb.js";
-import { GameMode, Parity } from "./gen/fairtable/roulette/v1/roulette_pb.js";
+import { GameMode, Group, Parity } from "./gen/fairtable/roulette/v1/roulette_pb.js";
 
-const { demo, roulette, mines, poker } = connect(process.argv[2]);
+const { demo, roulette, mines, dice, videoPoker, poker } = connect(process.argv[2]);
 
-function money(cents: bigint): string {
-  return `${cents / 100n}.${String(cents % 100n).padStart(2, "0")}`;
+function decimal(hundredths: bigint): string {
+  return `${hundredths / 100n}.${String(hundredths % 100n).padStart(2, "0")}`;
 }
 
 async function playRoulette() {
@@ -16,9 +17,11 @@ async function playRoulette() {
   const session = bearer(sessionId);
   const onEven = { betAmountCents: 5_00n, betType: { case: "parity", value: Parity.EVEN } } as const;
   const onZero = { betAmountCents: 50n, betType: { case: "number", value: 0 } } as const;
+  const onRed = { betAmountCents: 1_00n, betType: { case: "group", value: Group.RED } } as const;
+  const onSplit = { betAmountCents: 1_00n, betType: { case: "numbers" as const, value: { numbers: [17, 20] } } };
 
-  const spin = await roulette.spin({ bets: [onEven, onZero] }, session);
-  console.log(`roulette: ${spin.winningNumber} pays ${money(spin.winSumCents)}`);
+  const spin = await roulette.spin({ bets: [onEven, onZero, onRed, onSplit] }, session);
+  console.log(`roulette: ${spin.winningNumber} pays ${decimal(spin.winSumCents)}`);
 
   async function* threeSpins() {
     for (let count = 0; count < 3; count++) yield { bets: [onEven], requestId: randomUUID() };
@@ -35,7 +38,7 @@ async function playRoulette() {
   }
 
   const { endBalanceCents } = await roulette.endSession({}, session);
-  console.log(`roulette: ended with ${money(endBalanceCents)}`);
+  console.log(`roulette: ended with ${decimal(endBalanceCents)}`);
 }
 
 async function playMines() {
@@ -46,8 +49,22 @@ async function playMines() {
     console.log(`mines: ended on a mine, among ${tile.minePositions.join(", ")}`);
   } else {
     const { payoutCents } = await mines.cashOut({ roundId });
-    console.log(`mines: ended with a payout of ${money(payoutCents)}`);
+    console.log(`mines: ended with a payout of ${decimal(payoutCents)}`);
   }
+}
+
+async function playDice() {
+  const { token } = await demo.createGuest({ balanceCents: 100_00n });
+  const bet = { betAmountCents: 5_00n, targetHundredths: 50_00n, direction: Direction.UNDER };
+  const { rollHundredths, payoutCents } = await dice.roll(bet, bearer(token));
+  console.log(`dice: ended with a roll of ${decimal(rollHundredths)}, which pays ${decimal(payoutCents)}`);
+}
+
+async function playVideoPoker() {
+  const { token } = await demo.createGuest({ balanceCents: 100_00n });
+  const { roundId, dealtCardIds } = await videoPoker.deal({ betAmountCents: 1_00n }, bearer(token));
+  const { hand, payoutCents = 0n } = await videoPoker.draw({ roundId, cardIdsToExchange: dealtCardIds.slice(2) });
+  console.log(`video-poker: ended with ${hand}, which pays ${decimal(payoutCents)}`);
 }
 
 async function playPoker() {
@@ -66,4 +83,6 @@ async function playPoker() {
 
 await playRoulette();
 await playMines();
+await playDice();
+await playVideoPoker();
 await playPoker();
