@@ -5,12 +5,14 @@ from decimal import Decimal, localcontext
 from pathlib import Path
 
 import pytest
+from google.rpc import code_pb2, error_details_pb2, status_pb2
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fairtable
 import fairtable_server
 from fairtable import BetForm, errors
+from fairtable.attempts import may_pass
 from fairtable.money import from_cents, to_cents
 from fairtable_server.core.money import MAX_CENTS
 
@@ -98,3 +100,10 @@ def test_every_error_class_is_a_code_or_a_reason_of_the_server():
     for code in errors.FairtableError.__subclasses__():
         for reason in code.__subclasses__():
             assert '"' + re.sub(r"(?<=.)([A-Z])", r"_\1", reason.__name__).upper() + '"' in source
+
+
+@pytest.mark.parametrize(("reason", "retried"), [("STORE_UNAVAILABLE", True), ("RECORD_DAMAGED", False)])
+def test_a_damaged_record_is_no_passing_outage(reason, retried):
+    status = status_pb2.Status(code=code_pb2.UNAVAILABLE)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason))
+    assert may_pass(errors.from_status(status)) == retried

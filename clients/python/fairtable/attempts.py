@@ -36,6 +36,8 @@ def give_request_id(request: Any) -> str:
 
 
 def may_pass(error: errors.FairtableError) -> bool:
+    if isinstance(error, errors.RecordDamaged):
+        return False
     # Without a reason, INTERNAL is not the server's word but gRPC's, for a reset stream or a failed write.
     # CANCELLED is how grpcio's server sheds calls that it has had no time to look at.
     return isinstance(error, _PASSING) or (error.status in ("INTERNAL", "CANCELLED") and not error.reason)

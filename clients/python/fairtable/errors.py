@@ -73,6 +73,9 @@ class TooManyBets(InvalidArgument): ...
 class PayoutCapExceeded(InvalidArgument): ...
 
 
+class WinTooSmall(InvalidArgument): ...
+
+
 class FailedPrecondition(FairtableError): ...
 
 
@@ -153,6 +156,10 @@ class RoundAlreadyOpen(AlreadyExists):
 class TokenAlreadyUsed(AlreadyExists): ...
 
 
+class BetInFlight(AlreadyExists):
+    """The wallet has not yet confirmed the debit of the last bet on this seed."""
+
+
 class ResourceExhausted(FairtableError): ...
 
 
@@ -170,6 +177,10 @@ class Unavailable(FairtableError): ...
 
 
 class WalletUnavailable(Unavailable): ...
+
+
+class RecordDamaged(Unavailable):
+    """It lasts until the operator has mended the store, so the call is not retried."""
 
 
 class DeadlineExceeded(FairtableError): ...
