@@ -16,7 +16,9 @@ def answering(status=200, balance=str):
     """Confirms with this status, and writes each balance as `balance` spells it."""
 
     async def meddle(request, handler):
-        reply = json.loads((await handler(request)).body, parse_float=Decimal)
+        if (response := await handler(request)).status != 200:
+            return response
+        reply = json.loads(response.body, parse_float=Decimal)
         fields = (
             f'"{name}": {balance(value) if name in ("balance", "newBalance") else json.dumps(value)}'
             for name, value in reply.items()
