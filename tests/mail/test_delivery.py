@@ -9,7 +9,7 @@ from fairtable_server.adapters.smtp import SmtpMailer
 from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
 from fairtable_server.mail import courier
 from fairtable_server.mail.outbox import oldest_waiting_ms
-from fairtable_server.mail.records import KINDS, Mailbox, MailReceipt
+from fairtable_server.mail.records import KINDS, Mail, Mailbox, MailReceipt
 from fairtable_server.ports.store import store_unavailable
 
 ALICE, BOB = "alice@example.com", "bob@example.com"
@@ -217,3 +217,28 @@ async def test_a_flood_does_not_shut_out_urgent_mail_and_urgent_mail_cannot_floo
     assert [await send_urgent() for _ in range(5)] == ["sent", "sent", "sent", None, None]
     office.now_ms += 30 * MINUTE_MS
     assert [await office.send(ALICE), await send_urgent(), await send_urgent()] == [None, "sent", None]
+
+
+async def test_a_damaged_mail_or_mailbox_holds_up_no_other_mail(office, smtp):
+    await office.send(ALICE)
+    (mailbox,) = await office.store.scan(Mailbox, limit=1)
+    keys = to_alice, damaged, sound = [await office.stage(to) for to in (ALICE, BOB, BOB)]
+    await office.store.set_aside(Mailbox, mailbox.key, "a flipped bit")
+    await office.store.set_aside(Mail, damaged, "a flipped bit")
+    await office.deliver(*keys)
+    assert [await office.outcome(key) for key in (to_alice, sound)] == [None, "sent"]
+    office.now_ms += 3 * DAY_MS
+    await office.deliver()
+    assert await office.outcome(to_alice) == "given_up" and len(smtp.received) == 2
+
+
+async def test_a_mail_that_is_damaged_while_it_is_sent_frees_its_lane(office, smtp):
+    smtp.stalled.add(ALICE)
+    first, second = await office.stage(ALICE), await office.stage(ALICE)
+    sending = asyncio.create_task(office.deliver(first, second))
+    await arrival(smtp, ALICE)
+    await office.store.set_aside(Mail, second, "a flipped bit")
+    smtp.recipient_replies[ALICE] = "452 4.2.2 Mailbox full"
+    smtp.stalled.clear()
+    await asyncio.wait_for(sending, 60)
+    assert await office.outcome(first) == "sent"

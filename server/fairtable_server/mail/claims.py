@@ -10,7 +10,7 @@ from fairtable_server.mail.addresses import inbox_of, wire_address
 from fairtable_server.mail.outbox import Letter, Outbox
 from fairtable_server.mail.records import Mail, Mailbox, MailReceipt, Outcome
 from fairtable_server.mail.schedule import GIVE_UP_MS, book, due_now, is_misdated, retry_delay_ms
-from fairtable_server.ports.store import Transaction
+from fairtable_server.ports.store import RecordDamaged, Transaction
 from fairtable_server.runtime.context import Context
 
 RECEIPT_MS = 7 * DAY_MS
@@ -38,14 +38,18 @@ class Claims:
         self._lease_ms = lease_ms
         self._per_hour = context.policy.mails_per_address_per_hour
 
-    def take(self, keys: Sequence[str], tx: Transaction) -> Taken:
+    def take(self, keys: Sequence[str], surely_past_ms: int, tx: Transaction) -> Taken:
         """Leases those of these mails that are due and may go now. The limit holds or drops the others."""
         now_ms = self._context.clock()
         taken = Taken([], {})
         tx.prefetch(*((Mail, key) for key in keys))
         due: list[tuple[Mail, Claim]] = []
         for key in keys:
-            if (mail := tx.get(Mail, key)) and is_misdated(mail, now_ms):
+            try:
+                mail = tx.get(Mail, key)
+            except RecordDamaged:
+                continue
+            if mail and is_misdated(mail, now_ms):
                 mail = due_now(mail, now_ms)
             if mail and mail.due_ms <= max(now_ms, mail.staged_ms):
                 try:
@@ -54,7 +58,13 @@ class Claims:
                     taken.closed[key] = "rejected"
         tx.prefetch(*((Mailbox, claim.mailbox_key) for _, claim in due))
         for mail, claim in due:
-            mailbox = tx.get(Mailbox, claim.mailbox_key) or Mailbox(claim.mailbox_key, 0)
+            try:
+                mailbox = tx.get(Mailbox, claim.mailbox_key) or Mailbox(claim.mailbox_key, 0)
+            except RecordDamaged:
+                # Its owner may have unsubscribed.
+                if outcome := self.put_off(mail.key, surely_past_ms, tx):
+                    taken.closed[mail.key] = outcome
+                continue
             if mailbox.unsubscribed:
                 taken.closed[mail.key] = "unsubscribed"
                 continue

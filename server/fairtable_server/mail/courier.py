@@ -20,7 +20,7 @@ from fairtable_server.mail.records import Mail, Outcome
 from fairtable_server.mail.schedule import MAX_RETRY_MS, is_misdated
 from fairtable_server.mail.unsubscribe import unsubscribe_url
 from fairtable_server.ports.mail import SEND_SECONDS, Mailer, MailerUnavailable, MailRejected
-from fairtable_server.ports.store import Transaction, scan_pages
+from fairtable_server.ports.store import RecordDamaged, Transaction, scan_pages
 from fairtable_server.runtime.context import Context
 from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, Job, sweep
 
@@ -118,7 +118,7 @@ class Courier:
                 continue
             self._in_hand.update(free)
             try:
-                taken = await self._context.store.run(partial(self._claims.take, free))
+                taken = await self._context.store.run(partial(self._claims.take, free, self._cautious_clock()))
             finally:
                 self._in_hand.difference_update(free)
             for key, outcome in taken.closed.items():
@@ -173,6 +173,8 @@ class Courier:
         while True:
             try:
                 outcome = await self._context.store.run(record)
+            except RecordDamaged:
+                return None
             except Refusal:
                 # Giving up here would have the mail sent again.
                 await asyncio.sleep(1)

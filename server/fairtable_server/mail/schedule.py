@@ -41,8 +41,8 @@ def is_misdated(mail: Mail, now_ms: int) -> bool:
 
 def due_now(mail: Mail, now_ms: int) -> Mail:
     """Unless it has been tried, it is booked again, since its mailbox forgets the hours of that clock."""
-    staged_ms = min(mail.staged_ms, now_ms)
-    return replace(mail, staged_ms=staged_ms, due_ms=now_ms, scheduled_ms=now_ms, booked=mail.failures > 0)
+    staged_ms, booked = min(mail.staged_ms, now_ms), mail.booked and mail.failures > 0
+    return replace(mail, staged_ms=staged_ms, due_ms=now_ms, scheduled_ms=now_ms, booked=booked)
 
 
 def retry_delay_ms(failures: int) -> int:

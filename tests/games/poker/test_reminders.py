@@ -2,7 +2,7 @@ import pytest
 
 from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
 from fairtable_server.games.poker import reminders
-from fairtable_server.games.poker.records import Game
+from fairtable_server.games.poker.records import Game, User
 from tests.support.clock import Jumps
 from tests.support.poker import Player, call_as, new_game, start_game, wait_for_mail
 from tests.support.server import OPERATOR_TOKEN
@@ -116,3 +116,10 @@ async def test_a_turn_that_began_during_a_clock_jump_is_reminded_of_for_three_da
         assert await reminded(room) == {"ann": {key}}
     assert await reminded(room, HOUR_MS) == {"ann": {key}}
     assert await reminded(room, 72 * HOUR_MS) == {}
+
+
+async def test_a_damaged_player_costs_nobody_else_a_reminder(room):
+    ann, bob, cy = await room.sign_up("ann", "bob", "cy")
+    key, other = await room.new_game(ann, cy), await room.new_game(bob, cy)
+    await room.store.set_aside(User, (await room.store.get(Game, other)).user_ids[0], "a flipped bit")
+    assert await reminded(room, HOUR_MS) == {"ann": {key}}

@@ -12,7 +12,13 @@ from fairtable_server.core.time import HOUR_MS, MINUTE_MS, SECOND_MS, CautiousCl
 from fairtable_server.engine.house import House
 from fairtable_server.games.poker.letters import Letters, run_and_mail
 from fairtable_server.games.poker.records import Game, User
-from fairtable_server.ports.store import LAST_CHARACTER, MAX_RECORDS_PER_TRANSACTION, Transaction, require
+from fairtable_server.ports.store import (
+    LAST_CHARACTER,
+    MAX_RECORDS_PER_TRANSACTION,
+    RecordDamaged,
+    Transaction,
+    require,
+)
 from fairtable_server.runtime.jobs import Job
 
 JOB = "remind"
@@ -86,7 +92,10 @@ def _remind(waiting: Sequence[Sequence[Game]], now_ms: int, tx: Transaction, let
     """The User's mark commits with the mail, so runs that overlap send one between them."""
     tx.prefetch(*[(User, _waits_on(games[0])) for games in waiting])
     for games in waiting:
-        user = require(tx.get(User, _waits_on(games[0])))
+        try:
+            user = require(tx.get(User, _waits_on(games[0])))
+        except RecordDamaged:
+            continue
         if now_ms - user.reminded_ms >= LEAST_GAP_MS or is_ahead(user.reminded_ms, now_ms):
             tx.put(replace(user, reminded_ms=now_ms))
             letters.reminder(user, games[:MAX_GAMES_PER_MAIL], more=len(games) > MAX_GAMES_PER_MAIL)
