@@ -156,10 +156,6 @@ class RoundAlreadyOpen(AlreadyExists):
 class TokenAlreadyUsed(AlreadyExists): ...
 
 
-class BetInFlight(AlreadyExists):
-    """The wallet has not yet confirmed the debit of the last bet on this seed."""
-
-
 class ResourceExhausted(FairtableError): ...
 
 
@@ -171,6 +167,10 @@ class Overloaded(ResourceExhausted): ...
 
 
 class Aborted(FairtableError): ...
+
+
+class BetInFlight(Aborted):
+    """The wallet has yet to answer for the last bet on this seed, and did not while the call was retried."""
 
 
 class Unavailable(FairtableError): ...
