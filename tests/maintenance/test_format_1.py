@@ -1,38 +1,32 @@
 """Every later version must keep passing this, on the sample as it is."""
 
-import json
-import sqlite3
-from contextlib import closing
+import asyncio
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
-from fairtable_server.adapters.sqlite.store import FILE_NAME
 from fairtable_server.core.errors import Refusal
+from fairtable_server.maintenance.upgrade.stores import upgrade_at_start
+from tests.maintenance.samples import FACTS, write_format_1
 from tests.office.steps import assert_books_add_up, spin
 from tests.support import poker
 from tests.support.api import HttpApi
-from tests.support.in_process import InProcess
+from tests.support.in_process import InProcess, settings_for
 from tests.support.play import starting_token, wallet_balance
 from tests.support.server import Server, wait_until
 
-SAMPLE = Path(__file__).with_name("format_1")
-FACTS = json.loads((SAMPLE / "facts.json").read_text())
 ALL_MONEY = sum(Decimal(FACTS[name]) for name in ("wallet_balance", "session_balance", "round_worth"))
 
 
 @pytest.fixture
 def data_dir(tmp_path):
-    (tmp_path / "data").mkdir()
-    with closing(sqlite3.connect(tmp_path / "data" / FILE_NAME)) as db:
-        db.executescript((SAMPLE / "store.sql").read_text())
-    return tmp_path / "data"
+    return write_format_1(tmp_path / "data")
 
 
 def test_it_reads_whole_and_plays_on_a_second_after_it_was_written(data_dir):
+    asyncio.run(upgrade_at_start(settings_for(data_dir, FACTS["secrets"])))
     with InProcess(data_dir, FACTS["now_ms"] + 1000, FACTS["secrets"]) as api:
-        kinds = {kind.__name__: kind for kind in api.casino.kinds}
+        kinds = {kind.kind_name: kind for kind in api.casino.kinds}
         for name, count in FACTS["counts"].items():
             kind, index = name.split(".")
             assert api.count(kinds[kind], index) == count, name

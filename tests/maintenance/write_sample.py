@@ -60,7 +60,7 @@ def main():
         with InProcess(Path(scratch)) as api:
             facts = {"secrets": SECRETS, "now_ms": api.now_ms} | play(api)
             indexes = [(kind, index) for kind in api.casino.kinds for index in ("key", *kind.indexes)]
-            facts["counts"] = {f"{kind.__name__}.{index}": api.count(kind, index) for kind, index in indexes}
+            facts["counts"] = {f"{kind.kind_name}.{index}": api.count(kind, index) for kind, index in indexes}
         with closing(sqlite3.connect(Path(scratch, FILE_NAME))) as db:
             lines = [f"PRAGMA user_version = {FORMAT_VERSION};", *db.iterdump()]
     (folder / "store.sql").write_text("\n".join(lines) + "\n")

@@ -24,6 +24,7 @@ from fairtable_server.app.stores import open_store
 from fairtable_server.app.tuning import allow_many_connections, calm_the_collector, schedule_in_batches
 from fairtable_server.core.errors import SetupError
 from fairtable_server.core.time import SECOND_MS
+from fairtable_server.maintenance.upgrade.stores import upgrade_at_start
 from fairtable_server.ports.platform import Platform
 from fairtable_server.ports.store import Store
 from fairtable_server.runtime.throttle import Throttle
@@ -58,6 +59,7 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
             if settings.grpc_port == settings.port:
                 raise SetupError("HTTP and gRPC cannot share a port. Pick another with --grpc-port or GRPC_PORT.")
             free_address(settings.host, settings.grpc_port, "--grpc-port or GRPC_PORT")
+        await upgrade_at_start(settings)
         store = open_store(settings)
         stack.push_async_callback(store.close)
         settings = await claim(settings, store)

@@ -7,19 +7,22 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from fairtable_server.adapters.sqlite.copying import copy_store, finish_copy
+from fairtable_server.adapters.sqlite.inspection import damage_in_file
+from fairtable_server.adapters.sqlite.store import SqliteStore
 from fairtable_server.app.data_folder import flush
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import store_file
 from fairtable_server.core.errors import SetupError
 from fairtable_server.core.time import system_clock
-from fairtable_server.maintenance.offline import opened, require_embedded
+from fairtable_server.maintenance.offline import require_embedded
+from fairtable_server.maintenance.upgrade.files import read_file_header, upgrade_layout
 
 _CHECKSUM_BYTES = 32
 _CHUNK_BYTES = 1 << 20
 
 
 async def back_up(settings: Settings, file: Path) -> None:
-    """The file appears only once it is whole and durable."""
+    """The file appears only once it is whole and durable. Damaged records are in it too, and raise afterwards."""
     require_embedded(settings)
     source = store_file(settings)
     if file.exists():
@@ -30,14 +33,25 @@ async def back_up(settings: Settings, file: Path) -> None:
         draft = Path(scratch, "draft")
         now_ms = system_clock()
         copy_store(source, draft)
-        async with opened(draft) as (store, header):
-            header.check_state()
+        if (header := await read_file_header(draft)) is None:
+            raise SetupError(f"{source} is not a fairtable store.")
+        header.check_state()
+        # An older store's records stay as they are, since converting them takes SECRET_KEY. A restore does that.
+        upgrade_layout(draft)
+        damage = await damage_in_file(draft)
+        store = SqliteStore(draft)
+        try:
             await store.run(lambda tx: tx.put(replace(header, state="backup", backed_up_ms=now_ms)))
+        finally:
+            await store.close()
         finish_copy(draft)
         append_checksum(draft)
         flush(draft)
         draft.rename(file)
     flush(file.parent)
+    if damage:
+        advice = f"Wrote {file}, but the store is damaged and so is this copy. Keep your earlier backups."
+        raise SetupError("\n  ".join([advice, *damage]))
 
 
 def append_checksum(file: Path) -> None:

@@ -11,19 +11,27 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from fairtable_server.adapters.local_tasks import LocalTasks
-from fairtable_server.app.casino import build_casino
 from fairtable_server.app.data_folder import hold_data_folder
-from fairtable_server.app.secrets import with_secrets
+from fairtable_server.app.secrets import secret, with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store, store_file
 from fairtable_server.core.batches import batches
 from fairtable_server.core.errors import SetupError
 from fairtable_server.core.time import system_clock
-from fairtable_server.maintenance.offline import opened
+from fairtable_server.core.vault import Vault
+from fairtable_server.maintenance.offline import all_kinds, opened
+from fairtable_server.maintenance.upgrade.stores import upgrade_file
 from fairtable_server.office.actions import record_action
 from fairtable_server.ports.rpc import Call
-from fairtable_server.ports.store import MAX_RECORDS_PER_TRANSACTION, Record, Store, Transaction, scan_pages
+from fairtable_server.ports.store import (
+    MAX_RECORDS_PER_TRANSACTION,
+    DamageNote,
+    Record,
+    RecordDamaged,
+    Store,
+    Transaction,
+    scan_pages,
+)
 from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, read_header
 
 # An engine may write a record of its own in each transaction.
@@ -38,16 +46,21 @@ async def migrate(settings: Settings, report: Callable[[str, int], None]) -> Non
     file = store_file(settings)
     with hold_data_folder(settings.data_dir):
         local = with_secrets(settings.model_copy(update={"store": "embedded", "smtp_host": ""}))
+        vault = Vault(secret(local, "SECRET_KEY"))
+        await upgrade_file(file, local, "moved")
         async with opened(file) as (source, header):
             header.check_state("moved")
-            casino = build_casino(local, source, LocalTasks(), None)
-            header.check_key(casino.house.vault)
-            kinds = [kind for kind in casino.kinds if kind is not StoreHeader]
+            header.check_key(vault)
+            kinds = [kind for kind in all_kinds(local, source) if kind is not StoreHeader]
+            # Last, because copying the others may find damage.
+            kinds.append(DamageNote)
             target = open_store(settings)
             try:
                 if paired := await _pair(source, header, target, kinds):
                     for kind in kinds:
                         report(kind.kind_name, await _copy(source, target, kind))
+                    for note in await source.damaged():
+                        report(f"{note}. It stays set aside.", 1)
                     await _hand_over(source, paired, target)
             finally:
                 await target.close()
@@ -89,6 +102,7 @@ async def _copy(source: Store, target: Store, kind: type[Record]) -> int:
         there = await target.get_many(kind, [record.key for record in page])
         differing = [record for record, copy in zip(page, there, strict=True) if record != copy]
         await _in_batches(target, differing, lambda tx, record: tx.put(record))
+    await _carry_damage(source, target, kind)
     verified = 0
     async for page in scan_pages(target, kind, page_size=_PAGE_SIZE):
         pairs = list(zip(page, await source.get_many(kind, [copy.key for copy in page]), strict=True))
@@ -98,6 +112,16 @@ async def _copy(source: Store, target: Store, kind: type[Record]) -> int:
     if verified != count:
         raise SetupError(f"Only {verified} of {count} {kind.kind_name} records read back as written. Run this again.")
     return count
+
+
+async def _carry_damage(source: Store, target: Store, kind: type[Record]) -> None:
+    """Left out, a damaged record would look as if it had never been: a spent token would be good again."""
+    for note in await source.damaged():
+        if note.kind == kind.kind_name:
+            try:
+                await source.get(kind, note.record_key)
+            except RecordDamaged:
+                await target.set_aside(kind, note.record_key, note.cause)
 
 
 async def _in_batches(store: Store, records: Sequence[Record], write: Callable[[Transaction, Record], None]) -> None:

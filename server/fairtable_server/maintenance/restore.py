@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fairtable.admin.v1.admin_pb2 import PlayForm
 from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.adapters.sqlite.copying import copy_store, finish_copy
-from fairtable_server.adapters.sqlite.store import FILE_NAME, SqliteStore
+from fairtable_server.adapters.sqlite.store import FILE_NAME
 from fairtable_server.app.casino import build_casino
 from fairtable_server.app.claiming import marker_with
 from fairtable_server.app.data_folder import SWAP_FOLDER, flush, hold_data_folder, keep_new_secrets, read_kept_secrets
@@ -22,12 +22,14 @@ from fairtable_server.core.time import system_clock
 from fairtable_server.core.vault import Vault
 from fairtable_server.games import GAMES
 from fairtable_server.maintenance.backup import verify_checksum
-from fairtable_server.maintenance.offline import opened, require_embedded
+from fairtable_server.maintenance.offline import log_all_damage, opened, require_embedded
+from fairtable_server.maintenance.upgrade.files import read_file_header
+from fairtable_server.maintenance.upgrade.stores import upgrade_file
 from fairtable_server.office.actions import record_action
 from fairtable_server.office.views import play_form
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction
-from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, jwt_check
+from fairtable_server.runtime.store_header import StoreHeader, jwt_check
 
 _DRAFT_FOLDER = "restoring"
 _STORE_FILES = [file.name for file in store_files(Path(FILE_NAME))]
@@ -71,6 +73,7 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
         draft.parent.mkdir()
         try:
             copy_store(file, draft)
+            await upgrade_file(draft, settings, "backup", copy_first=False)
             restored = await _make_safe(settings, draft, marker.jwt_checks)
             restored.jwt_secret_is_generated = not (from_environment or settings.secret_manager_prefix)
             finish_copy(draft)
@@ -86,19 +89,10 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
 
 async def _readable_header(file: Path) -> StoreHeader | None:
     """A store that is missing or cannot be read is what a restore is for."""
-    if not (file.is_file() and file.stat().st_size):
-        # Opening an empty file would delete the log beside it.
-        return None
     try:
-        store = SqliteStore(file, snapshot=True)
-    except SetupError:
+        return await read_file_header(file)
+    except (SetupError, Refusal):
         return None
-    try:
-        return await store.get(StoreHeader, HEADER_KEY)
-    except Refusal:
-        return None
-    finally:
-        await store.close()
 
 
 async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozenset[str]) -> Restored:
@@ -108,6 +102,7 @@ async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozense
         unsigned = settings.model_copy(update={"jwt_secret": settings.secret_key, "smtp_host": ""})
         house = build_casino(unsigned, store, LocalTasks(), None).house
         header.check_key(house.vault)
+        await log_all_damage(settings, store)
         restored = Restored(header.backed_up_ms)
         for desk in open_desks(house, GAMES):
             async for record in desk.recover():

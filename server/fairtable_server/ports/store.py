@@ -8,12 +8,15 @@ import msgspec
 
 from fairtable_server.core.errors import Code, Refusal
 
-# The layout of all stored data. A change that older code could misread raises it, with a migration.
-FORMAT_VERSION = 1
+# The layout of all stored data. A change that older code could misread raises it,
+# with a step in maintenance/upgrade.
+FORMAT_VERSION = 2
 # The local Datastore stand-in allows no more records in one transaction.
 MAX_RECORDS_PER_TRANSACTION = 25
 # Sorts after every character, so `prefix + LAST_CHARACTER` bounds a prefix from above.
 LAST_CHARACTER = "\U0010ffff"
+# Leaves room for the rest of a note within Datastore's 1 MiB.
+_MAX_REMAINS_BYTES = 1_000_000
 
 
 class Record(msgspec.Struct, frozen=True, gc=False):
@@ -56,7 +59,8 @@ class DamageNote(Record, frozen=True):
     @classmethod
     def about(cls, kind_name: str, key: str, cause: str, remains: bytes = b"") -> "DamageNote":
         # Hashed, because the record's own key may already be as long as a key can be.
-        return cls(f"{kind_name}/{hashlib.sha256(key.encode()).hexdigest()}", kind_name, key, cause, remains)
+        note_key = f"{kind_name}/{hashlib.sha256(key.encode()).hexdigest()}"
+        return cls(note_key, kind_name, key, cause, remains[:_MAX_REMAINS_BYTES])
 
     def __str__(self) -> str:
         return f"{self.kind} {self.record_key} is damaged: {self.cause}"

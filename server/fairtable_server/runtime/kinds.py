@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fairtable_server.core.errors import SetupError
-from fairtable_server.ports.store import Record
+from fairtable_server.ports.store import DamageNote, Record
 
 # Both become names in SQL.
 _KIND_NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
@@ -14,7 +14,8 @@ _INDEX_NAME = re.compile(r"by_[a-z0-9_]+")
 def check_kinds(kinds: Iterable[type[Record]]) -> None:
     # SQLite ignores letter case in the names of tables, and keeps one of its own.
     owners = {"journal": "the embedded store"}
-    for kind in kinds:
+    built_in: list[type[Record]] = [DamageNote]
+    for kind in (*built_in, *kinds):
         where = f"{kind.__module__}.{kind.__qualname__}"
         name = vars(kind).get("kind_name", "")
         if not _KIND_NAME.fullmatch(name):

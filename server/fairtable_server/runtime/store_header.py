@@ -31,10 +31,15 @@ class StoreHeader(Record, frozen=True):
     # Each JWT_SECRET that it has been served under, as `jwt_check` gives them, and those that a restore retired.
     jwt_checks: tuple[str, ...] = ()
     retired_jwt_checks: tuple[str, ...] = ()
+    # During an upgrade, the format that the records have reached. `format_version` is raised before any of them
+    # changes, because that is all that an older version knows to look at.
+    upgraded_to: int | None = None
 
     def check_format(self) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise newer_format(self.format_version)
+        if self.upgraded_to is not None and self.format_version <= FORMAT_VERSION:
+            raise SetupError("This store is half upgraded. Run `fairtable upgrade` to finish it.")
+        if self.format_version != FORMAT_VERSION:
+            raise other_format(self.format_version)
 
     def check_state(self, *allowed: str) -> None:
         if self.state != "serving" and self.state not in allowed:
@@ -87,7 +92,12 @@ async def claim_store(store: Store, vault: Vault, demo: bool, jwt_secret: str) -
     await store.run(claim)
 
 
-def newer_format(version: int) -> SetupError:
+def other_format(version: int) -> SetupError:
+    if version < FORMAT_VERSION:
+        return SetupError(
+            f"This store has format {version}, and this fairtable needs format {FORMAT_VERSION}. "
+            "Stop every server that uses it, and run `fairtable upgrade`."
+        )
     return SetupError(
         f"This store has format {version}, and this fairtable reads up to {FORMAT_VERSION}. Upgrade fairtable."
     )

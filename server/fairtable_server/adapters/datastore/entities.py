@@ -19,8 +19,6 @@ MAX_NAME_CHARACTERS = 500
 _COMMITS = "_commits"
 _CHECKSUM = "_checksum"
 _SET_ASIDE = "_set_aside"
-# Leaves room for the rest of a note within Datastore's 1 MiB.
-_MAX_REMAINS_BYTES = 1_000_000
 # Datastore allows no empty name and none like __this__. A mark at the end keeps such a key's place in the order.
 _MARK = "\x01"
 _FORBIDDEN_NAME = re.compile(f"(__.*__)?{_MARK}*", re.DOTALL)
@@ -41,8 +39,7 @@ class Stored(NamedTuple):
 
     def note(self, cause: str = "") -> DamageNote:
         key = _key_named(self.kind, self.entity.key.path[0].name)
-        remains = self.entity.SerializeToString()[:_MAX_REMAINS_BYTES]
-        return DamageNote.about(self.kind.kind_name, key, self.fault or cause, remains)
+        return DamageNote.about(self.kind.kind_name, key, self.fault or cause, self.entity.SerializeToString())
 
 
 def shard_of(value: str) -> str:

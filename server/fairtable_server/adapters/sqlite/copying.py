@@ -6,6 +6,7 @@ from pathlib import Path
 
 import apsw
 
+from fairtable_server.adapters.sqlite.inspection import connect_to_read
 from fairtable_server.core.errors import SetupError
 
 
@@ -13,8 +14,7 @@ def copy_store(source: Path, target: Path) -> None:
     """The copy is for its owner alone. It is rebuilt row by row, so nothing that was deleted or erased is in it."""
     os.close(os.open(target, os.O_CREAT | os.O_EXCL, 0o600))
     try:
-        with closing(apsw.Connection(str(source), flags=apsw.SQLITE_OPEN_READONLY)) as db:
-            db.set_busy_timeout(5000)
+        with closing(connect_to_read(source)) as db:
             db.execute("VACUUM INTO ?", (str(target.absolute()),))
         with closing(apsw.Connection(str(target))) as db:
             if db.pragma("quick_check") != "ok":

@@ -33,7 +33,7 @@ from fairtable_server.ports.store import (
 )
 from fairtable_server.runtime.damage import list_damage
 from fairtable_server.runtime.metrics import COMMIT_BATCH
-from fairtable_server.runtime.store_header import newer_format
+from fairtable_server.runtime.store_header import other_format
 
 FILE_NAME = "fairtable.sqlite3"
 TIDY_SECONDS = 10
@@ -91,7 +91,6 @@ class SqliteStore:
         self._committer = ThreadPoolExecutor(1, "commit")
         self._batcher = Batcher(self._run_batch)
         self._tidying: asyncio.TimerHandle | None = None
-        self._commit_due = False
         self._writable = True
 
     def run(self, work: Callable[[Transaction], T]) -> Awaitable[T]:
@@ -140,7 +139,7 @@ class SqliteStore:
             table.file()
         # A write even when there was nothing to file.
         self._db.pragma("user_version", FORMAT_VERSION)
-        self._commit_due = True
+        self._tables.commit_due = True
 
     def _tidy_up(self) -> None:
         """Keeps what was overwritten, such as an erased name, from staying in a quiet store's journal or rows."""
@@ -169,13 +168,13 @@ class SqliteStore:
             for table in self._tables.values():
                 if table.changed:
                     table.append_changes()
-                    self._commit_due = True
+                    self._tables.commit_due = True
                     self._tidying = self._tidying or self._loop.call_later(TIDY_SECONDS, self._tidy_up)
         except Exception as error:
             self._finish([(future, None, None) for _, future in batch], error)
             return
-        if self._commit_due:
-            self._commit_due = False
+        if self._tables.commit_due:
+            self._tables.commit_due = False
             COMMIT_BATCH.observe(len(batch))
             self._committer.submit(self._commit, outcomes)
         else:
@@ -246,8 +245,9 @@ def _connect(file: Path, snapshot: bool) -> apsw.Connection:
     if snapshot:
         db.execute("BEGIN")
     version = db.pragma("user_version")
-    if version > FORMAT_VERSION:
-        raise newer_format(version)
+    if version not in (0, FORMAT_VERSION):
+        db.close()
+        raise other_format(version)
     if not snapshot:
         db.pragma("journal_mode", "wal")
         db.pragma("synchronous", "full")

@@ -41,6 +41,8 @@ class Tables(dict[type[Record], "KindTable[Any]"]):
         self.unrecorded: dict[str, DamageNote] = {}
         # Kinds whose indexes SQLite found at odds with their rows.
         self.to_rebuild: set[type[Record]] = set()
+        # Whether this batch has written something that must not wait for a later one's commit.
+        self.commit_due = False
 
     def __missing__(self, kind: type[Record]) -> "KindTable[Any]":
         if any(other.kind_name == kind.kind_name for other in self):
@@ -130,6 +132,7 @@ class KindTable(Generic[R]):
         self._tables.to_rebuild.remove(self._kind)
         log.error("damaged index rebuilt from the records", kind=self._kind.kind_name)
         self._rows.rebuild()
+        self._tables.commit_due = True
         self._recent, self._older = {}, {}
         return True
 

@@ -1,0 +1,1 @@
+"""Bringing stored data to the current format, one step for each format."""

@@ -1,0 +1,34 @@
+"""The steps, in order. A new format adds a folder beside this file, and a line here."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+import apsw
+
+from fairtable_server.core.vault import Vault
+from fairtable_server.maintenance.upgrade.to_format_2 import layout
+from fairtable_server.ports.store import Store
+from fairtable_server.runtime.store_header import StoreHeader
+
+Conversion = Callable[[Store, Vault], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Step:
+    to_format: int
+    # Reads the header from an embedded store's file that is still one format older.
+    read_old_header: Callable[[apsw.Connection], StoreHeader | None]
+    # Changes how records lie in the embedded store's file. It runs within one SQLite transaction.
+    change_layout: Callable[[apsw.Connection], None]
+    # Change the records, in order and on any engine, once the layout is the current one. After an interruption
+    # they all run again, so each writes a new record and deletes the old one in the same transaction.
+    conversions: Sequence[Conversion]
+
+
+STEPS = [
+    Step(2, layout.read_header, layout.add_checksums, conversions=()),
+]
+
+
+def steps_after(version: int) -> list[Step]:
+    return [step for step in STEPS if step.to_format > version]

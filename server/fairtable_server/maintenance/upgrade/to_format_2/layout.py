@@ -1,0 +1,39 @@
+"""Format 1 kept a record in SQLite as plain MessagePack, and a journal entry as one map from keys to records."""
+
+import apsw
+import msgspec
+
+from fairtable_server.adapters.sqlite.inspection import table_names
+from fairtable_server.adapters.sqlite.journal import CREATE_JOURNAL, Journal
+from fairtable_server.adapters.sqlite.rows import BODY
+from fairtable_server.adapters.sqlite.versions import with_checksum
+from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader
+
+_DELETION = msgspec.msgpack.encode(None)
+
+
+def _read_journal(db: apsw.Connection) -> dict[str, dict[str, bytes]]:
+    latest: dict[str, dict[str, bytes]] = {}
+    for kind_name, changes in db.execute("SELECT kind, changes FROM journal ORDER BY number"):
+        for key, body in msgspec.msgpack.decode(changes, type=dict[str, msgspec.Raw]).items():
+            latest.setdefault(kind_name, {})[key] = bytes(body)
+    return latest
+
+
+def read_header(db: apsw.Connection) -> StoreHeader | None:
+    body = _read_journal(db).get(StoreHeader.kind_name, {}).get(HEADER_KEY)
+    if body is None and db.table_exists(None, StoreHeader.kind_name):
+        body = db.execute(f"SELECT {BODY} FROM {StoreHeader.kind_name} WHERE key = ?", (HEADER_KEY,)).get
+    return None if body is None else msgspec.msgpack.decode(body, type=StoreHeader)
+
+
+def add_checksums(db: apsw.Connection) -> None:
+    db.create_scalar_function("with_checksum", with_checksum, 1)  # type: ignore[arg-type]
+    for name in table_names(db):
+        db.execute(f'UPDATE "{name}" SET body = with_checksum({BODY})')
+    unfiled = _read_journal(db)
+    db.execute("DROP TABLE journal")
+    db.execute(CREATE_JOURNAL)
+    journal = Journal(db)
+    for name, bodies in unfiled.items():
+        journal.append(name, {key: b"" if body == _DELETION else with_checksum(body) for key, body in bodies.items()})
