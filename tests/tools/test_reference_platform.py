@@ -1,4 +1,4 @@
-"""`fairtable platform` and `make run-platform`, as a developer meets them. test_checker.py covers the promises."""
+"""`fairtable platform` and `make run-platform`, as a developer meets them. test_wallet_check.py covers the promises."""
 
 import signal
 import socket
@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.platform import Platform
+from tests.support.platform import PLATFORM_SECRET, Platform
 from tests.support.server import clean_environment, fairtable, free_port, wait_until
 
 RUN_PLATFORM = Path(__file__).parents[2] / "scripts" / "run_platform.py"
@@ -42,6 +42,25 @@ def test_run_platform_serves_a_game_on_the_wallet_and_stops_both(tmp_path):
 def test_it_does_not_start_without_a_secret(tmp_path):
     result = fairtable("platform", "--port", free_port(), cwd=tmp_path)
     assert result.returncode == 1 and "PLATFORM_SECRET is not set" in result.stderr
+
+
+def test_it_does_not_replace_a_lost_store_unasked(tmp_path):
+    port, folder = free_port(), tmp_path / "data-platform" / "wallet"
+    command = [sys.executable, "-m", "fairtable_server", "platform", "--port", str(port)]
+    environment = clean_environment({"PLATFORM_SECRET": PLATFORM_SECRET})
+
+    def start_and_stop():
+        with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True) as platform:
+            wait_until(lambda: platform.poll() is not None or answers(f"http://127.0.0.1:{port}"), 60)
+            platform.terminate()
+            return platform.stderr.read()
+
+    assert str(folder / "platform.sqlite3") in start_and_stop()
+    (folder / "platform.sqlite3").unlink()
+    assert "missing or empty" in start_and_stop()
+    (folder / "begin-anew").touch()
+    assert "made a new store" in start_and_stop()
+    assert not (folder / "begin-anew").exists()
 
 
 @pytest.mark.parametrize(

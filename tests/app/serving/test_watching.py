@@ -1,6 +1,7 @@
 """TLS, metrics and logs."""
 
 import json
+import re
 import ssl
 
 import grpc
@@ -11,6 +12,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from fairtable.mines.v1.mines_pb2 import GetPaytableForm
 from fairtable.mines.v1.mines_pb2_grpc import MinesServiceStub
 from tests.support.api import GrpcApi, HttpApi
+from tests.support.metrics import ALERT_RULES, scrape, series
+from tests.support.platform import PLATFORM_SECRET, Platform, fail_before
 from tests.support.play import bet
 from tests.support.server import OPERATOR_TOKEN, SECRETS, Server
 from tests.support.world import World
@@ -67,3 +70,43 @@ def test_metrics_are_the_operators_and_no_secret_is_logged_or_stored(tmp_path):
         assert secret not in server.log() + text + stored
     entries = [json.loads(line) for line in server.log().splitlines() if not line.startswith("fairtable serves")]
     assert entries and all({"severity", "message", "time"} <= entry.keys() for entry in entries)
+
+
+def wallet_calls_logged(server):
+    return [json.loads(line) for line in server.log().splitlines() if "wallet call" in line and '"route"' in line]
+
+
+def test_a_wallet_that_refuses_our_signature_is_logged_and_counted(tmp_path):
+    with Platform(tmp_path) as platform:
+        server, token = (
+            platform.game_server(tmp_path, {"PLATFORM_SECRET": PLATFORM_SECRET + "-old"}),
+            platform.session(),
+        )
+        with server, HttpApi(server) as api:
+            before = scrape(server)
+            for _ in range(20):
+                assert api.refused("mines.StartRound", token=token, betAmount=1, mineCount=1).code == 503
+            after = scrape(server)
+    logged = [(entry["severity"], entry["route"], entry["cause"]) for entry in wallet_calls_logged(server)]
+    assert logged == [("WARNING", "/session/validate", "it answered 403 without confirming")] * 20
+    assert token not in server.log() and PLATFORM_SECRET not in server.log()
+    failed = series("fairtable_wallet_calls_total", route="/session/validate", outcome="failed")
+    assert (before[failed], after[failed]) == (0, 20)
+    assert after[series("fairtable_wallet_call_seconds_count", route="/session/validate")] == 20
+    assert set(re.findall(r"fairtable_\w+", ALERT_RULES.read_text())) <= {name.partition("{")[0] for name in after}
+
+
+def test_wallet_calls_are_counted_by_route_and_outcome(tmp_path):
+    with Platform(tmp_path) as platform, platform.game_server(tmp_path) as server, HttpApi(server) as api:
+        rich, poor, unlucky = tokens = [platform.session(balance) for balance in (100, 0, 100)]
+        platform.disturb(unlucky, "debit", fail_before)
+        api.call("mines.StartRound", token=rich, betAmount=1, mineCount=1)
+        for token in (poor, unlucky):
+            api.refused("mines.StartRound", token=token, betAmount=1, mineCount=1)
+        samples = scrape(server)
+    for outcome in ("confirmed", "declined", "failed"):
+        assert samples[series("fairtable_wallet_calls_total", route="/wallet/debit", outcome=outcome)] == 1
+    assert [entry["transaction"] for entry in wallet_calls_logged(server)] == [
+        platform.calls_of(token, "debit")[0]["transactionId"] for token in (poor, unlucky)
+    ]
+    assert not any(token in server.log() for token in tokens)

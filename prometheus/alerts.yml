@@ -1,0 +1,65 @@
+# Alert rules for Prometheus: list this file under `rule_files`. docs/operations.md describes the metrics.
+groups:
+  - name: fairtable
+    rules:
+      - alert: FairtableWalletCallsFail
+        expr: |
+          sum without (outcome) (increase(fairtable_wallet_calls_total{outcome="failed"}[5m])) >= 3
+          and
+          sum without (outcome) (increase(fairtable_wallet_calls_total{outcome="failed"}[5m]))
+            > 0.1 * sum without (outcome) (increase(fairtable_wallet_calls_total[5m]))
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Over a tenth of the calls to the wallet's {{ $labels.route }} fail.
+          description: The log gives each cause. For a 401 or a 403, check PLATFORM_SECRET and both clocks.
+
+      # Some wallets answer a wrong signature as they answer a wrong token.
+      - alert: FairtableWalletDeclinesEveryone
+        expr: |
+          sum without (route, outcome) (increase(fairtable_wallet_calls_total{outcome="declined"}[10m])) >= 10
+          unless
+          sum without (route, outcome) (increase(fairtable_wallet_calls_total{outcome="confirmed"}[10m])) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: The wallet declines calls and confirms none.
+          description: Check PLATFORM_URL and PLATFORM_SECRET with `fairtable check-wallet`.
+
+      - alert: FairtableMoneyUnsettled
+        expr: fairtable_unsettled_oldest_seconds > 300
+        labels: {severity: critical}
+        annotations:
+          summary: A credit or a rollback has waited for over five minutes.
+          description: "`fairtable unsettled` lists them."
+
+      # Mail over MAILS_PER_ADDRESS_PER_HOUR waits for the next hour by design.
+      - alert: FairtableMailUnsent
+        expr: fairtable_outbox_oldest_seconds > 3900
+        labels: {severity: warning}
+        annotations:
+          summary: Mail has waited for over an hour.
+          description: The log gives the mail server's answer.
+
+      - alert: FairtableRecordsDamaged
+        expr: fairtable_damaged_records > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Stored records are damaged, and have been set aside.
+          description: "`fairtable audit` names them."
+
+      # The gauge is NaN while the store cannot be read, and only NaN differs from itself.
+      - alert: FairtableStoreUnreachable
+        expr: fairtable_unsettled_oldest_seconds != fairtable_unsettled_oldest_seconds
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The server cannot read its store.
+
+      - alert: FairtableNotScraped
+        expr: absent(fairtable_unsettled_oldest_seconds)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No fairtable reports metrics, so no other rule can fire.
+          description: Check that it runs, and that Prometheus sends the operator token.
