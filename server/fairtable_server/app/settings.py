@@ -1,7 +1,9 @@
 """Every setting, from the command line, the environment and `.env`. docs/settings.md describes them."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BeforeValidator,
@@ -13,6 +15,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from fairtable_server.app.environment import read_environment
 from fairtable_server.app.urls import OriginList, Url, origin_of
 from fairtable_server.core.errors import SetupError
 from fairtable_server.runtime.policy import Policy
@@ -22,13 +25,7 @@ lower_case = BeforeValidator(lambda word: str(word).lower())
 
 
 class Settings(BaseSettings, Policy):
-    model_config = SettingsConfigDict(
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-        validate_default=False,
-    )
+    model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore", validate_default=False)
 
     host: str = "127.0.0.1"
     port: Port = 3000
@@ -116,13 +113,26 @@ class Settings(BaseSettings, Policy):
         return [*self.allowed_origins, *map(origin_of, self.own_urls)]
 
 
-def load_settings(*, demo: bool = False, **flags: object) -> Settings:
-    """Flags that are None were not given. Only the flag turns the demo on, never the environment."""
-    given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+def load_settings(*, demo: bool = False, doubt: Callable[[str], None] = lambda _: None, **flags: object) -> Settings:
+    """Flags that are None were not given. Only the flag turns the demo on, never the environment.
+
+    `doubt` is told of each name that is ignored, though it may have been meant as a setting.
+    """
+    types = {
+        str(field.validation_alias or name).upper(): {field.annotation, *get_args(field.annotation)}
+        for name, field in Settings.model_fields.items()
+        if name != "demo"
+    }
+    found = read_environment(types, [name for name in types if SecretStr in types[name]])
+    for sentence in found.doubts:
+        doubt(sentence)
+    for name, value in found.values.items():
+        if types[name] & {int, float} and re.fullmatch(r"[1-9]\d{0,2}(\.\d\d0|,\d{3})", value):
+            raise SetupError(f"{name}: {value} can be read in two ways. Write a thousand as 1000, and a half as 0.5.")
+    given: dict[str, Any] = {name.lower(): value for name, value in found.values.items()}
+    given |= {name: value for name, value in flags.items() if value is not None}
     try:
         return Settings(demo=demo, **given)
-    except UnicodeDecodeError:
-        raise SetupError(".env is not UTF-8 text. Save it as UTF-8.") from None
     except ValidationError as error:
         faults = [
             " ".join(

@@ -24,14 +24,22 @@ def serve(
     data_dir: Path | None,
 ) -> None:
     """Serve the games over HTTP and gRPC."""
+    import structlog
     import uvloop
 
     from fairtable_server.app import serving
+    from fairtable_server.app.half_set import refuse_half_set
     from fairtable_server.app.logs import configure_logs
     from fairtable_server.app.settings import load_settings
 
-    settings = load_settings(demo=demo, host=host, port=port, grpc_port=grpc_port, data_dir=data_dir)
+    doubts: list[str] = []
+    settings = load_settings(
+        demo=demo, doubt=doubts.append, host=host, port=port, grpc_port=grpc_port, data_dir=data_dir
+    )
     configure_logs(settings.log_level)
+    for doubt in doubts:
+        structlog.get_logger().warning("ignored a variable", cause=doubt)
+    refuse_half_set(settings)
     uvloop.run(serving.serve(settings, only, lambda where: click.echo(f"fairtable serves {where}")))
 
 

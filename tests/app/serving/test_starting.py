@@ -61,6 +61,7 @@ def test_a_port_in_use_says_how_to_pick_another(tmp_path, port, flag):
         ({"PUBLIC_URL": "casino.example"}, "PUBLIC_URL"),
         ({"MIN_STAKE": "0.001"}, "MIN_STAKE"),
         ({"MAX_STAKE": "0.05"}, "MAX_STAKE"),
+        ({"TLS_KEY_FILE": __file__}, "TLS_CERT_FILE"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, settings, named):
