@@ -32,7 +32,9 @@ async def claim(settings: Settings, store: Store) -> Settings:
     try:
         header = await read_header(store)
         if not settings.uses_datastore:
-            found = _for_new_store(settings, found) if header is None else _for_old_store(found, header)
+            if header:
+                check_store_secrets(found, header)
+            found = with_new_secrets(found) if header else _for_new_store(settings, found)
         vault = Vault(secret(found, "SECRET_KEY"))
         secret(found, "OPERATOR_TOKEN")
         await claim_store(store, vault, found.demo, secret(found, "JWT_SECRET"))
@@ -45,7 +47,8 @@ async def claim(settings: Settings, store: Store) -> Settings:
     return found
 
 
-def _for_old_store(found: Settings, header: StoreHeader) -> Settings:
+def check_store_secrets(found: Settings, header: StoreHeader) -> None:
+    """Refuses to serve an embedded store whose secrets are lost or are not its own. It writes nothing."""
     # Nobody holds a JWT_SECRET or an OPERATOR_TOKEN yet for a store that has not been served since its restore.
     require_kept_secrets(found, only_the_key=not header.jwt_checks)
     key = secret(found, "SECRET_KEY")
@@ -54,7 +57,6 @@ def _for_old_store(found: Settings, header: StoreHeader) -> Settings:
     except SetupError as error:
         hint = " If fairtable 0.1.0 read it from .env, write it with each ${NAME} replaced by its value, or by nothing."
         raise SetupError(f"{error}{hint if '${' in key else ''}") from None
-    return with_new_secrets(found)
 
 
 def _for_new_store(given: Settings, found: Settings) -> Settings:
