@@ -48,7 +48,7 @@ class Rows(Generic[R]):
         self._name = f'"{kind.kind_name}"'
         self._columns = ("key", *kind.indexes)
         self._selected = ", ".join((BODY, *(f"CAST({column} AS BLOB)" for column in self._columns)))
-        self._select = f"SELECT {self._selected} FROM {self._name} WHERE key = ?"
+        self._select = f"SELECT {BODY} FROM {self._name} WHERE key = ?"
         self._insert = (
             f"INSERT INTO {self._name} ({', '.join(self._columns)}, body) VALUES (?{', ?' * len(self._columns)})"
         )
@@ -73,17 +73,20 @@ class Rows(Generic[R]):
             return SET_ASIDE
 
     def _read_row(self, body: bytes, *columns: bytes | None) -> Version:
-        key, *values = map(as_text, columns)
-        version = self.read(key or "", body)
-        if version.record is not None and (version.record.key != key or version.columns != tuple(values)):
+        found = tuple(map(as_text, columns))
+        version = self.read(found[0] or "", body)
+        if version.record is not None and version.columns != found:
             self._on_misfiled(version.record.key)
-            # Under another key it is not the record that was asked for.
-            return version if version.record.key == key else SET_ASIDE
         return version
 
     def get(self, key: str) -> Version:
-        row = self._cursor.execute(self._select, (key,)).get
-        return DELETED if row is None else self._read_row(*row)
+        if (body := self._cursor.execute(self._select, (key,)).get) is None:
+            return DELETED
+        version = self.read(key, body)
+        if version.record is not None and version.record.key != key:
+            self._on_misfiled(version.record.key)
+            return SET_ASIDE
+        return version
 
     def scan(self, span: Span) -> Generator[R, None, None]:
         """It reads only as far as it is asked to, and must be closed."""
@@ -98,7 +101,7 @@ class Rows(Generic[R]):
                     yield record
 
     def _values(self, key: str, version: Version) -> tuple[str | bytes | None, ...]:
-        return (key, *(version.columns or [None] * len(self._kind.indexes)), version.body)
+        return (*(version.columns or (key, *[None] * len(self._kind.indexes))), version.body)
 
     def write(self, changes: Mapping[str, Version]) -> None:
         updates = ", ".join(f"{column} = excluded.{column}" for column in (*self._kind.indexes, "body"))

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -24,8 +25,18 @@ class Version(msgspec.Struct, frozen=True, gc=False):
     # None for a deletion, and for a record that is set aside.
     record: Any
     body: bytes
-    # Its value in each index.
+    # Its key, and its value in each index.
     columns: tuple[str | None, ...] = ()
+
+
+class _ColumnReaders(dict[type[Record], Callable[[Record], tuple[str | None, ...]]]):
+    def __missing__(self, kind: type[Record]) -> Callable[[Record], tuple[str | None, ...]]:
+        # With one name, attrgetter would give no tuple.
+        self[kind] = attrgetter("key", *kind.indexes) if kind.indexes else lambda record: (record.key,)
+        return self[kind]
+
+
+_column_readers = _ColumnReaders()
 
 
 def with_checksum(data: bytes) -> bytes:
@@ -48,16 +59,10 @@ def version_of(key: str, record: Record | None) -> Version:
     if record is None:
         key.encode()
         return DELETED
-    return Version(record, with_checksum(_encode(record)), columns_of(record))
-
-
-def columns_of(record: Record) -> tuple[str | None, ...]:
-    columns = tuple([getattr(record, index) for index in record.indexes])
-    for value in columns:
-        if value is not None:
-            # SQLite takes only text that is valid in UTF-8.
-            value.encode()
-    return columns
+    columns = _column_readers[type(record)](record)
+    # SQLite takes only text that is valid in UTF-8.
+    "".join(filter(None, columns)).encode()
+    return Version(record, with_checksum(_encode(record)), columns)
 
 
 def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version:
@@ -66,7 +71,7 @@ def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version
     data = checked(body)
     try:
         record = decode(data)
-        return Version(record, body, columns_of(record))
+        return Version(record, body, _column_readers[type(record)](record))
     except Exception as error:
         # An index is the kind's own code, and may raise anything on values that it was never meant to see.
         raise Unreadable(undecodable(error)) from None
