@@ -61,4 +61,4 @@ class Probes:
         since_ms = [record.stake.unsettled_since_ms or now_ms for record in oldest if record.stake]
         # A time that was saved while the clock ran ahead may still lie in the future.
         UNSETTLED_AGE.set(max(0, now_ms - min(since_ms, default=now_ms)) / 1000)
-        OUTBOX_AGE.set(max(0, await oldest_waiting_ms(self._house.store, now_ms)) / 1000)
+        OUTBOX_AGE.set(await oldest_waiting_ms(self._house.store, now_ms) / 1000)
