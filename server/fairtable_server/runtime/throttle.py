@@ -29,10 +29,10 @@ class Throttle:
 
     def check(self, activity: str, address: str) -> None:
         """Refuses if the limit is used up, and counts nothing."""
-        self._refuse_if_full(self._windows.get((activity, _network(address))))
+        self._refuse_if_full(self._windows.get((activity, network_of(address))))
 
     def admit(self, activity: str, address: str) -> None:
-        key = (activity, _network(address))
+        key = (activity, network_of(address))
         if (window := self._windows.get(key)) is None:
             window = self._windows[key] = _Window(time.monotonic() + self._window_seconds)
         self._refuse_if_full(window)
@@ -45,7 +45,7 @@ class Throttle:
             raise Refusal(Code.RESOURCE_EXHAUSTED, "RATE_LIMITED", message, retry_after_seconds=str(seconds))
 
 
-def _network(address: str) -> str:
+def network_of(address: str) -> str:
     """One IPv6 subscriber has a whole /64."""
     if ":" not in address:
         return address

@@ -2,39 +2,36 @@
 
 import hmac
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
 import structlog
-from google.api import field_behavior_pb2
-from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
+from fairtable.contract import is_required
+from fairtable.contract import rule_of as rule_of
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code, Refusal, SetupError, missing
 from fairtable_server.ports.rpc import Call, Servicer
 from fairtable_server.runtime.metrics import CALL_SECONDS, REFUSALS
-from fairtable_server.runtime.throttle import Throttle
+from fairtable_server.runtime.throttle import Throttle, network_of
+from fairtable_server.transport.fair_queue import FairQueue
+from fairtable_server.transport.pacing import Pacer
 
 MAX_REQUEST_BYTES = 64 * 1024
 # How long a caller may take to send a request's headers, and again its body.
 READ_SECONDS = 5
+# A call is heavy, and is paced, if its form has one of these fields, with which it can ask for many rows or rounds.
+HEAVY_FIELDS = frozenset({"page_size", "spin_count"})
+# So is one that sends a longer list than this, of bets for example.
+LONGEST_LIGHT_LIST = 32
+# So is a larger request than this, which waits as bytes: its form would take longer to read, and more room to keep.
+LARGEST_LIGHT_BYTES = 5 * 1024
 
 log = structlog.get_logger()
-
-
-def rule_of(method: MethodDescriptor) -> options_pb2.CallRule:
-    options: Any = method.GetOptions()
-    rule: options_pb2.CallRule = options.Extensions[options_pb2.rule]
-    if rule.access == options_pb2.ACCESS_UNSPECIFIED:
-        raise SetupError(f"{method.full_name} does not say who may call it.")
-    return rule
-
-
-def is_required(field: FieldDescriptor) -> bool:
-    options: Any = field.GetOptions()
-    return field_behavior_pb2.REQUIRED in options.Extensions[field_behavior_pb2.field_behavior]
 
 
 def bearer_token(authorization: str) -> str:
@@ -42,9 +39,12 @@ def bearer_token(authorization: str) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def overloaded() -> Refusal:
-    message = "The server is overloaded. Nothing was changed; try again shortly."
-    return Refusal(Code.RESOURCE_EXHAUSTED, "OVERLOADED", message, retry_after_seconds="1")
+@dataclass(frozen=True)
+class Unread:
+    """Stands for the form of a request past LARGEST_LIGHT_BYTES, until its turn comes."""
+
+    read_form: Callable[[], Message]
+    request_bytes: int
 
 
 class Gate:
@@ -54,6 +54,14 @@ class Gate:
         self.failures = failures
         self.max_in_flight = max_in_flight
         self.in_flight = 0
+        self.waiting_for_a_place = FairQueue()
+        self.light_calls = 0
+        self.pacer = Pacer(lambda: self.light_calls)
+
+    def leave(self) -> None:
+        """Hands a call's place in flight to one that waits, or frees it."""
+        if not self.waiting_for_a_place.admit_next():
+            self.in_flight -= 1
 
     def require_operator(self, call: Call) -> None:
         # Unlike players' tokens, this one may have been chosen by a person, so guessing is cut off.
@@ -75,6 +83,8 @@ class Endpoint:
     def __init__(self, gate: Gate, servicer: Servicer, method: MethodDescriptor, face: str) -> None:
         self.method = method
         self.rule = rule = rule_of(method)
+        if rule.access == options_pb2.ACCESS_UNSPECIFIED:
+            raise SetupError(f"{method.full_name} does not say who may call it.")
         self.form_type: type[Message] = GetMessageClass(method.input_type)
         self._gate = gate
         self._name = f"{servicer.descriptor.name}.{method.name}"
@@ -83,32 +93,61 @@ class Endpoint:
             options_pb2.ACCESS_OPERATOR,
             options_pb2.ACCESS_JOB,
         )
-        self._required = [(field.name, field.has_presence) for field in method.input_type.fields if is_required(field)]
+        fields = method.input_type.fields
+        self._required = [(field.name, field.has_presence) for field in fields if is_required(field)]
+        self._lists = [field.name for field in fields if field.is_repeated]
+        # Anybody may ask for a paytable without limit, and some are long.
+        open_to_all = rule.access == options_pb2.ACCESS_PUBLIC and not rule.rate_limited
+        self._always_heavy = open_to_all or any(field.name in HEAVY_FIELDS for field in fields)
         self._observe = CALL_SECONDS.labels(self._name, face).observe
 
     async def invoke(self, form: Any, call: Call) -> Message:
-        """Raises nothing but Refusal."""
+        """Takes a form or an Unread, and raises nothing but Refusal.
+
+        Write the reply before awaiting anything else, so that the pacer sees what it costs.
+        """
         gate = self._gate
         started = perf_counter()
-        gate.in_flight += 1
+        group = None
         try:
-            if gate.in_flight > gate.max_in_flight:
-                raise overloaded()
             if self._guarded:
                 self._guard(call)
+            if type(form) is Unread:
+                group = await gate.pacer.join(self._caller(None, call), form.request_bytes)
+                form = form.read_form()
             for name, has_presence in self._required:
                 if not (form.HasField(name) if has_presence else getattr(form, name)):
                     raise missing(name)
-            return await self._answer(form, call)
+            heavy = self._always_heavy
+            for name in self._lists:
+                heavy = heavy or len(getattr(form, name)) > LONGEST_LIGHT_LIST
+            if heavy and group is None:
+                group = await gate.pacer.join(self._caller(form, call), form.ByteSize())
+            elif group is None:
+                gate.light_calls += 1
+            if gate.in_flight < gate.max_in_flight:
+                gate.in_flight += 1
+            else:
+                # Waiting costs less than refusing a caller who comes straight back.
+                await gate.waiting_for_a_place.wait(self._caller(form, call), form.ByteSize(), gate.leave)
+            try:
+                return await self._answer(form, call)
+            finally:
+                gate.leave()
         except Refusal as refusal:
-            raise self._counted(refusal, call) from None
+            raise self.counted(refusal, call) from None
         except Exception:
             log.exception("call failed", rpc=self._name)
             failure = Refusal(Code.INTERNAL, "INTERNAL", "The server failed. Its log has the details.")
-            raise self._counted(failure, call) from None
+            raise self.counted(failure, call) from None
         finally:
-            gate.in_flight -= 1
+            if group is not None:
+                group.finish_one()
             self._observe(perf_counter() - started)
+
+    def _caller(self, form: Any, call: Call) -> tuple[str, str, str]:
+        """The RPC comes before the credential, so that many sessions gain nothing over a player at their address."""
+        return network_of(call.address), self._name, getattr(form, "token", "") or call.bearer or call.cookie
 
     def _guard(self, call: Call) -> None:
         access = self.rule.access
@@ -117,7 +156,8 @@ class Endpoint:
         if self.rule.rate_limited:
             self._gate.throttle.admit(self._name, call.address)
 
-    def _counted(self, refusal: Refusal, call: Call) -> Refusal:
+    def counted(self, refusal: Refusal, call: Call) -> Refusal:
+        """The refusal to send. A face calls this itself for a request that it could not read."""
         if refusal.code is Code.UNAUTHENTICATED:
             # Only failures are limited, so that nobody can lock out the players who share their address.
             try:

@@ -1,4 +1,4 @@
-"""Rate limits, slow and oversized requests, and overload. All of it is bounded, and aimed at our own server."""
+"""Rate limits, and slow and oversized requests. All of it is bounded, and aimed at our own server."""
 
 import socket
 import sys
@@ -11,8 +11,6 @@ import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from fairtable.roulette.v1 import roulette_pb2 as pb
-from fairtable.roulette.v1.roulette_pb2_grpc import RouletteServiceStub
 from fairtable_server.core.errors import Refusal
 from fairtable_server.runtime.throttle import Throttle
 from fairtable_server.transport.addresses import Proxies
@@ -156,16 +154,3 @@ def test_slow_and_oversized_requests_are_cut_off_while_others_play(tmp_path):
         assert all(b"REQUEST_TOO_SLOW" in read_to_end(connection) for connection in unfinished)
         assert {call.code() for call in unsent} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
         assert "Traceback" not in server.log()
-
-
-def test_ten_times_the_capacity_is_shed_and_play_recovers(tmp_path):
-    with Server(tmp_path, env={"MAX_CALLS_IN_FLIGHT": 4}) as server, GrpcApi(server) as api:
-        session = normal_session(api, 10_000)
-        stub, metadata = RouletteServiceStub(api.channel), [("authorization", f"Bearer {session}")]
-        form = pb.SpinForm(bets=[pb.BetForm(bet_amount_cents=100, number=1)])
-        codes = []
-        for _ in range(10):
-            calls = [stub.Spin.future(form, metadata=metadata, timeout=30) for _ in range(40)]
-            codes += [call.code() for call in calls]
-        assert set(codes) == {grpc.StatusCode.OK, grpc.StatusCode.RESOURCE_EXHAUSTED}
-        assert stub.Spin(form, metadata=metadata).nonce == codes.count(grpc.StatusCode.OK) + 1

@@ -1,7 +1,7 @@
 """The gRPC face: handlers for each servicer's RPCs, with rich errors."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +14,7 @@ from grpc_status import rpc_status
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.ports.rpc import Call
 from fairtable_server.transport.addresses import Proxies
-from fairtable_server.transport.gate import READ_SECONDS, Endpoint, bearer_token
+from fairtable_server.transport.gate import LARGEST_LIGHT_BYTES, READ_SECONDS, Endpoint, Unread, bearer_token
 from fairtable_server.transport.stragglers import Stragglers
 
 ERROR_DOMAIN = "fairtable"
@@ -62,7 +62,7 @@ class _GrpcCall(Call):
         return self._proxies.caller(unquote(self._context.peer().partition(":")[2]), forwarded_for)
 
 
-def _parse(endpoint: Endpoint, request: bytes) -> Message:
+def _parse(endpoint: Endpoint, request: bytes) -> Any:
     """Done here and not by grpcio, which would answer a malformed or absent message with UNKNOWN."""
     try:
         return endpoint.form_type.FromString(request)
@@ -71,15 +71,27 @@ def _parse(endpoint: Endpoint, request: bytes) -> Message:
         raise Refusal(Code.INVALID_ARGUMENT, "MALFORMED_MESSAGE", message) from None
 
 
+def _unread(endpoint: Endpoint, request: Any) -> Unread | None:
+    """None for a request that is small enough to be read at once."""
+    if request and len(request) > LARGEST_LIGHT_BYTES:
+        return Unread(partial(_parse, endpoint, request), len(request))
+    return None
+
+
 async def abort(context: Any, refusal: Refusal) -> None:
     await context.abort_with_status(rpc_status.to_status(error_status(refusal)))
 
 
 def _unary_handler(endpoint: Endpoint, proxies: Proxies, unsent: Stragglers) -> Any:
     async def answer(_: object, context: Any) -> bytes:
+        call = _GrpcCall(context, proxies)
         try:
-            form = _parse(endpoint, await unsent.wait(context.read()))
-            reply = await endpoint.invoke(form, _GrpcCall(context, proxies))
+            request = await unsent.wait(context.read())
+            form = _unread(endpoint, request) or _parse(endpoint, request)
+        except Refusal as unreadable:
+            await abort(context, endpoint.counted(unreadable, call))
+        try:
+            reply = await endpoint.invoke(form, call)
         except Refusal as refusal:
             await abort(context, refusal)
         return reply.SerializeToString()
@@ -91,6 +103,18 @@ def _unary_handler(endpoint: Endpoint, proxies: Proxies, unsent: Stragglers) -> 
 def _stream_handler(endpoint: Endpoint, proxies: Proxies, idle: Stragglers) -> Any:
     outcome_type: Any = GetMessageClass(endpoint.method.output_type)
 
+    async def outcome_of(request: bytes, call: Call) -> Any:
+        try:
+            form = _parse(endpoint, request)
+        except Refusal as unreadable:
+            return outcome_type(error=error_status(endpoint.counted(unreadable, call)))
+        # Even a large message is read once now, because a refusal must name its request.
+        request_id, form = form.request_id, _unread(endpoint, request) or form
+        try:
+            return outcome_type(request_id=request_id, result=await endpoint.invoke(form, call))
+        except Refusal as refusal:
+            return outcome_type(request_id=request_id, error=error_status(refusal))
+
     async def answer_each(_: object, context: Any) -> None:
         async def send_and_read(outcome: Message) -> Any:
             await context.write(outcome.SerializeToString())
@@ -100,15 +124,8 @@ def _stream_handler(endpoint: Endpoint, proxies: Proxies, idle: Stragglers) -> A
         try:
             request = await idle.wait(context.read())
             while request is not grpc.aio.EOF:
-                request_id = ""
-                try:
-                    form: Any = _parse(endpoint, request)
-                    request_id = form.request_id
-                    outcome = outcome_type(request_id=request_id, result=await endpoint.invoke(form, call))
-                except Refusal as refusal:
-                    outcome = outcome_type(request_id=request_id, error=error_status(refusal))
-                request = await idle.wait(send_and_read(outcome))
+                request = await idle.wait(send_and_read(await outcome_of(request, call)))
         except Refusal as too_slow:
-            await abort(context, too_slow)
+            await abort(context, endpoint.counted(too_slow, call))
 
     return grpc.stream_stream_rpc_method_handler(answer_each)

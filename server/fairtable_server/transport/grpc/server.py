@@ -13,7 +13,11 @@ from fairtable_server.transport.grpc.standard import add_standard_services
 from fairtable_server.transport.listening import Tls
 
 # Open streams count too. Past it, grpcio answers RESOURCE_EXHAUSTED.
-MAX_OPEN_CALLS = 4096
+MAX_OPEN_CALLS = 8192
+# Calls that have arrived and that the event loop has not yet got to. They wait inside grpcio at no cost in CPU.
+# Past this it answers CANCELLED, and callers who retry at once leave it time for little else.
+MAX_PENDING_CALLS = 8192
+MAX_CONNECTIONS = 4096
 
 
 class GrpcServer:
@@ -24,9 +28,11 @@ class GrpcServer:
             ("grpc.so_reuseport", 0),
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ("grpc.max_concurrent_streams", 256),
+            ("grpc.server.max_pending_requests", MAX_PENDING_CALLS),
+            ("grpc.server.max_pending_requests_hard_limit", MAX_PENDING_CALLS),
             ("grpc.server_handshake_timeout_ms", READ_SECONDS * 1000),
             # Each connection costs memory, and a file descriptor that HTTP may need. Clients reconnect by themselves.
-            ("grpc.max_allowed_incoming_connections", MAX_OPEN_CALLS),
+            ("grpc.max_allowed_incoming_connections", MAX_CONNECTIONS),
             ("grpc.max_connection_idle_ms", 300_000),
             ("grpc.enable_channelz", 0),
         ]

@@ -1,0 +1,40 @@
+"""How many heavy calls start together."""
+
+import asyncio
+import time
+from collections import Counter
+
+from fairtable_server.transport.pacing import GROUP_SECONDS, LARGEST_GROUP, SMALLEST_GROUP, Pacer
+
+
+def burn(cpu_seconds):
+    until = time.thread_time() + cpu_seconds
+    while time.thread_time() < until:
+        pass
+
+
+async def group_sizes(count, reply_cpu_seconds):
+    pacer = Pacer(lambda: 0)
+
+    async def call():
+        group = await pacer.join("Ax", 0)
+        await asyncio.sleep(0)
+        group.finish_one()
+        burn(reply_cpu_seconds)
+        return group
+
+    return list(Counter(await asyncio.gather(*(call() for _ in range(count)))).values())
+
+
+async def test_cheap_calls_start_in_large_groups():
+    assert max(await group_sizes(200, 0)) == LARGEST_GROUP
+
+
+async def test_calls_whose_replies_are_costly_to_write_start_in_small_groups():
+    assert set(await group_sizes(5 * SMALLEST_GROUP, GROUP_SECONDS)) == {SMALLEST_GROUP}
+
+
+async def test_calls_that_wait_for_a_wallet_do_not_keep_the_rest_from_starting():
+    pacer = Pacer(lambda: 0)
+    never_finished = await asyncio.wait_for(asyncio.gather(*(pacer.join("Ax", 0) for _ in range(100))), 30)
+    assert max(Counter(never_finished).values()) == LARGEST_GROUP
