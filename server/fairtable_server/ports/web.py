@@ -2,24 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from fairtable_server.ports.rpc import Call
 
-
-class Headers(Protocol):
-    def get(self, key: str, default: str, /) -> str:
-        """The first value. One that is not ASCII cannot be read, although its header is `in` the headers."""
-
-    def get_all(self, key: str, /) -> list[str]: ...
-
-    def __contains__(self, key: str, /) -> bool: ...
+# By lower-case name. Lines that share a name are joined.
+Headers = Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class WebRequest:
     query: Mapping[str, str]
-    # By lower-case name.
     headers: Headers
     body: bytes
     call: Call

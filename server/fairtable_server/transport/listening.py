@@ -26,7 +26,7 @@ class Tls:
 def free_address(host: str, port: int, how_to_change: str) -> str:
     """The host's numeric address, once the port is known to be free.
 
-    Granian and gRPC both share a port with any process that is willing to, so a plain bind is tried first.
+    gRPC shares a port with any process that is willing to, so a plain bind is tried first.
     """
     try:
         addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)

@@ -19,7 +19,12 @@ HTTP_STATUS = {
     Code.UNAVAILABLE: 503,
 }
 # Faults of HTTP itself, for which it has a more exact status.
-_STATUS_BY_REASON = {"METHOD_NOT_ALLOWED": 405, "REQUEST_TOO_SLOW": 408, "REQUEST_TOO_LARGE": 413}
+_STATUS_BY_REASON = {
+    "METHOD_NOT_ALLOWED": 405,
+    "REQUEST_TOO_SLOW": 408,
+    "REQUEST_TOO_LARGE": 413,
+    "HEADERS_TOO_LARGE": 431,
+}
 _HEADER_BY_FACT = {"retry_after_seconds": "retry-after", "allow": "allow"}
 
 

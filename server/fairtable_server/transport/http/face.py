@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import structlog
+
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.web import Headers, WebReply, WebRequest, WebRoute
@@ -31,6 +33,8 @@ _PAGE_HEADERS = {
     "x-content-type-options": "nosniff",
 }
 
+log = structlog.get_logger()
+
 
 class _HttpCall(Call):
     def __init__(self, headers: Headers, peer: str, proxies: Proxies) -> None:
@@ -43,7 +47,7 @@ class _HttpCall(Call):
 
     @cached_property
     def address(self) -> str:
-        forwarded_for = self._headers.get_all("x-forwarded-for")
+        forwarded_for = [self._headers.get("x-forwarded-for", "")]
         return self._proxies.caller(self._peer, forwarded_for, self._headers.get("x-appengine-user-ip", ""))
 
     @property
@@ -53,7 +57,7 @@ class _HttpCall(Call):
 
 def _idempotency_key(headers: Headers) -> str:
     key = headers.get("idempotency-key", "")
-    if not key and "idempotency-key" in headers and not headers.get_all("idempotency-key"):
+    if not key.isascii():
         raise Refusal(Code.INVALID_ARGUMENT, "INVALID_FIELD", "The Idempotency-Key header must be ASCII.")
     return key
 
@@ -67,7 +71,7 @@ class HttpFace:
     async def respond(self, method: str, path: str, query: str, headers: Headers, body: bytes, peer: str) -> Reply:
         routes, path_fields = self._router.find(path)
         route = routes.get(method)
-        origin = headers.get("origin", "") or ("(unreadable)" if "origin" in headers else "")
+        origin = headers.get("origin", "")
         cors = self._origins.cors(origin)
         if cors is None:
             if not (isinstance(route, WebRoute) and route.any_origin):
@@ -86,6 +90,9 @@ class HttpFace:
             form = route.read_form(body, query, path_fields, _idempotency_key(headers))
         except Refusal as refusal:
             return _refuse(refusal, route, cors)
+        except Exception:
+            log.exception("request failed", route=_name(route))
+            return _refuse(Refusal(Code.INTERNAL, "INTERNAL", "The server failed. See its log."), route, cors)
         try:
             reply = await route.endpoint.invoke(form, call)
         except Refusal as counted_by_the_gate:
@@ -107,10 +114,14 @@ def _page_reply(page: WebReply, cors: HeaderList) -> Reply:
     return page.status, cors + exposed(headers) if cors else headers, page.body
 
 
+def _name(route: Route | None) -> str:
+    """Never the request's own path, or callers could add any number of metric labels."""
+    return "unrouted" if route is None else route.name if isinstance(route, RpcRoute) else route.path
+
+
 def _refuse(refusal: Refusal, route: Route | None, cors: HeaderList) -> Reply:
-    """Counts a refusal that the gate never sees. An unknown path is no label, or callers could add any number."""
-    name = "unrouted" if route is None else route.name if isinstance(route, RpcRoute) else route.path
-    REFUSALS.labels(name, refusal.code.name).inc()
+    """Counts a refusal that the gate never sees."""
+    REFUSALS.labels(_name(route), refusal.code.name).inc()
     return _refusal_reply(refusal, route, cors)
 
 

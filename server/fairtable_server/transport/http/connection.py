@@ -1,0 +1,150 @@
+"""One HTTP/1.1 connection: its requests, answered in order, and how long its caller may keep us waiting."""
+
+import asyncio
+import time
+from email.utils import formatdate
+from functools import lru_cache
+from http import HTTPStatus
+
+from fairtable_server.core.errors import Refusal
+from fairtable_server.transport.gate import READ_SECONDS
+from fairtable_server.transport.http.face import HttpFace, Reply
+from fairtable_server.transport.http.parsing import MAX_HEADER_BYTES, Request, RequestParser
+from fairtable_server.transport.stragglers import Stragglers
+
+# A load balancer answers 502 if we close a connection just as it sends on it. Google's keeps them for 600 seconds.
+KEEP_ALIVE_SECONDS = 620
+MAX_IDLE_CONNECTIONS = 4096
+# With the limits of size, this bounds their memory.
+MAX_UNFINISHED_REQUESTS = 1024
+
+_STATUS_LINES = {status.value: f"HTTP/1.1 {status.value} {status.phrase}\r\n" for status in HTTPStatus}
+
+
+class Waits:
+    """What connections wait for. Each kind has its own bound, so that a crowd of one cannot push out another."""
+
+    def __init__(self) -> None:
+        self.first_request = Stragglers(MAX_IDLE_CONNECTIONS, READ_SECONDS)
+        self.next_request = Stragglers(MAX_IDLE_CONNECTIONS, KEEP_ALIVE_SECONDS)
+        self.rest_of_request = Stragglers(MAX_UNFINISHED_REQUESTS, READ_SECONDS)
+
+
+class Connection:
+    def __init__(
+        self, face: HttpFace, waits: Waits, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._face = face
+        self._waits = waits
+        self._reader = reader
+        self._writer = writer
+        self._parser = RequestParser()
+        self._idle = self._stopping = False
+        self.task = asyncio.create_task(self._serve(writer.get_extra_info("peername")[0]))
+
+    async def _serve(self, peer: str) -> None:
+        transport = self._writer.transport
+        # So that drain waits for the last byte.
+        transport.set_write_buffer_limits(0)
+        idle = self._waits.first_request
+        try:
+            while request := await self._next_request(idle):
+                reply = await self._face.respond(
+                    request.method, request.path, request.query, request.headers, request.body, peer
+                )
+                keep_alive = request.keep_alive and not self._stopping
+                self._write(reply, request.method, keep_alive)
+                idle = self._waits.next_request
+                if transport.get_write_buffer_size():
+                    await idle.wait(self._writer.drain())
+                if not keep_alive:
+                    break
+        except (OSError, EOFError, Refusal):
+            # The caller has gone, or has been silent for too long.
+            pass
+        finally:
+            if transport.get_write_buffer_size():
+                transport.abort()
+            transport.close()
+
+    def stop(self) -> None:
+        """A request that has begun to arrive is still answered."""
+        self._stopping = True
+        if self._idle:
+            self.task.cancel()
+
+    async def _next_request(self, idle: Stragglers) -> Request | None:
+        parser = self._parser
+        if parser.whole:
+            # It came with the one before. Other connections get their turn first.
+            await asyncio.sleep(0)
+        elif not (parser.arriving or parser.refusal or self._stopping):
+            await idle.wait(self._read_a_beginning())
+        if not parser.whole and (parser.arriving or parser.refusal):
+            await self._read_the_rest()
+        return parser.whole.popleft() if parser.whole else None
+
+    async def _read_a_beginning(self) -> None:
+        parser = self._parser
+        self._idle = True
+        while not (parser.whole or parser.arriving or parser.refusal):
+            await self._read()
+        self._idle = False
+
+    async def _read_the_rest(self) -> None:
+        parser, rest = self._parser, self._waits.rest_of_request
+        request = parser.arriving or Request()
+        try:
+            if not request.head_is_whole:
+                await rest.wait(self._read_a_head(request))
+            if not parser.whole:
+                await rest.wait(self._read_a_body(request))
+        except Refusal as refusal:
+            self._write(
+                self._face.refuse(refusal, request.method, request.path, request.headers), request.method, False
+            )
+            if refusal is parser.refusal:
+                await rest.wait(self._discard_the_rest())
+
+    async def _read_a_head(self, request: Request) -> None:
+        while not request.head_is_whole:
+            await self._read()
+
+    async def _read_a_body(self, request: Request) -> None:
+        if request.headers.get("expect", "").lower() == "100-continue" and not self._parser.refusal:
+            self._send(b"HTTP/1.1 100 Continue\r\n\r\n")
+        while not self._parser.whole:
+            await self._read()
+
+    async def _read(self) -> None:
+        if self._parser.refusal:
+            raise self._parser.refusal
+        if not (data := await self._reader.read(self._parser.room)):
+            raise EOFError
+        self._parser.feed(data)
+
+    async def _discard_the_rest(self) -> None:
+        """Closing over unread bytes resets the connection, and the caller may then never see our reply."""
+        if not self._writer.is_closing() and self._writer.can_write_eof():
+            self._writer.write_eof()
+        while await self._reader.read(MAX_HEADER_BYTES):
+            pass
+
+    def _write(self, reply: Reply, method: str, keep_alive: bool) -> None:
+        status, headers, body = reply
+        lines = "".join([f"{name}: {value}\r\n" for name, value in headers])
+        length = "" if status in (204, 304) else f"content-length: {len(body)}\r\n"
+        connection = "keep-alive" if keep_alive else "close"
+        date = _date(int(time.time()))
+        head = f"{_STATUS_LINES[status]}{lines}{length}connection: {connection}\r\ndate: {date}\r\n\r\n"
+        self._send(head.encode() if method == "HEAD" else head.encode() + body)
+
+    def _send(self, data: bytes) -> None:
+        if self._writer.is_closing():
+            raise EOFError
+        self._writer.write(data)
+
+
+@lru_cache(1)
+def _date(seconds: int) -> str:
+    return formatdate(seconds, usegmt=True)
