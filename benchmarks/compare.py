@@ -66,7 +66,7 @@ class Stage:
         wallet = self.stack.enter_context(servers.wallet_server())
         express = self.stack.enter_context(servers.express(wallet))
         built_in = self.fairtable()
-        outside = self.fairtable(PLATFORM_URL=f"http://127.0.0.1:{wallet.port}", PLATFORM_SECRET="benchmark")
+        outside = self.fairtable(PLATFORM_URL=f"http://127.0.0.1:{wallet.port}", PLATFORM_SECRET="for-benchmarks-only")
         baseline = "Mines call, Express + wallet server"
         return {
             baseline: (partial(Miner.seat_on_platform, express.port, wallet.port), PLAYERS, [express, wallet], None),

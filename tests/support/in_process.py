@@ -9,7 +9,7 @@ from fairtable_server.adapters.local_tasks import LocalTasks
 from fairtable_server.app.casino import build_casino
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store
-from fairtable_server.maintenance.audit import audit_store
+from fairtable_server.office.audit import audit_store
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import scan_pages
 from fairtable_server.runtime.store_header import claim_store
@@ -65,5 +65,5 @@ class InProcess:
 
     def audit_findings(self):
         findings = []
-        self._runner.run(audit_store(self.store, self.casino.house.vault, findings.append))
+        self._runner.run(audit_store(self.store, self.casino.house.vault, self.casino.games, findings.append))
         return findings

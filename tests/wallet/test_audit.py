@@ -4,12 +4,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fairtable_server.games.mines.records import MinesRound
+from fairtable_server.games.roulette.records import RoulettePlay, RouletteSession, RouletteToken
 from msgspec.structs import replace
 
 from fairtable_server.core.vault import Vault
-from fairtable_server.games.mines.records import MinesRound
 from fairtable_server.games.poker.records import Game, Hand, User
-from fairtable_server.games.roulette.records import RoulettePlay, RouletteSession, RouletteToken
 from fairtable_server.maintenance.audit import audit_store
 from fairtable_server.wallet.accounts import Account
 from fairtable_server.wallet.ledger import LedgerEntry

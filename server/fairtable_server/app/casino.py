@@ -1,17 +1,22 @@
-"""The house and its tables, put together on given adapters. It opens no port."""
+"""The house and its games, put together on given adapters. It opens no port."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fairtable_server.app.background import mail_component
-from fairtable_server.app.operator import operator_component
 from fairtable_server.app.secrets import secret
 from fairtable_server.app.settings import Settings
 from fairtable_server.core.time import Clock, system_clock
 from fairtable_server.core.vault import Vault
+from fairtable_server.engine.archive import Archive
+from fairtable_server.engine.game import Game, PlayComponent
 from fairtable_server.engine.house import House
-from fairtable_server.games import GAMES, game_module
+from fairtable_server.engine.wiring import engine_component
+from fairtable_server.games import installed_games
 from fairtable_server.mail.outbox import Outbox
+from fairtable_server.office.actions import OperatorAction
+from fairtable_server.office.service import AdminServicer
 from fairtable_server.ports.platform import Platform
 from fairtable_server.ports.rpc import Servicer
 from fairtable_server.ports.store import Record, Store
@@ -30,14 +35,18 @@ from fairtable_server.wallet.accounts import Account
 from fairtable_server.wallet.cashier import Cashier
 from fairtable_server.wallet.guests import DemoServicer
 from fairtable_server.wallet.ledger import LedgerEntry
+from fairtable_server.wallet.payers import KnownToken
+from fairtable_server.wallet.platforms import KnownPlatforms
 from fairtable_server.wallet.totals import DayTotal
 
-HOUSE_KINDS = (StoreHeader, Account, LedgerEntry, StoredAnswer, DayTotal, PauseSwitches)
+HOUSE_KINDS = (StoreHeader, Account, LedgerEntry, StoredAnswer, DayTotal, PauseSwitches, KnownPlatforms, KnownToken)
 
 
 @dataclass(frozen=True)
 class Casino:
     house: House
+    games: Sequence[Game]
+    archives: Sequence[Archive[Any]]
     servicers: Sequence[Servicer]
     kinds: Sequence[type[Record]]
     jobs: JobServicer
@@ -63,7 +72,6 @@ def build_casino(
             platform,
             settings.platform_timeout_seconds,
             settings.max_calls_in_flight,
-            (settings.platform_id or settings.platform_url).rstrip("/").lower(),
         ),
         request_ids=RequestIds(vault, clock),
         pager=Pager(store, vault),
@@ -71,14 +79,21 @@ def build_casino(
         outbox=Outbox(vault, clock, tasks),
         throttle=Throttle(settings.rate_limit_per_hour, 3600, "RATE_LIMIT_PER_HOUR"),
     )
-    tables: list[Component] = [
-        *(game_module(game, "table").open_table(house) for game in GAMES),
+    games = list(installed_games().values())
+    opened = [engine_component(house, games), *(game.open(house) for game in games)]
+    play = PlayComponent(
+        archives=[archive for each in opened for archive in each.archives],
+        counters=[counter for each in opened for counter in each.counters],
+    )
+    components: list[Component] = [
+        *opened,
         Component([DemoServicer(house)], HOUSE_KINDS),
         mail_component(settings, house),
-        operator_component(house, GAMES),
+        Component([AdminServicer(house, games, play)], [OperatorAction]),
     ]
-    kinds = [kind for table in tables for kind in table.kinds]
+    kinds = [kind for each in components for kind in each.kinds]
     check_kinds(kinds)
-    jobs = JobServicer([*(job for table in tables for job in table.jobs), expiry_job(store, tasks, clock, kinds)])
-    servicers = [*(servicer for table in tables for servicer in table.servicers), jobs]
-    return Casino(house, servicers, kinds, jobs, [route for table in tables for route in table.web_routes])
+    jobs = JobServicer([*(job for each in components for job in each.jobs), expiry_job(store, tasks, clock, kinds)])
+    servicers = [*(servicer for each in components for servicer in each.servicers), jobs]
+    web_routes = [route for each in components for route in each.web_routes]
+    return Casino(house, games, play.archives, servicers, kinds, jobs, web_routes)

@@ -8,7 +8,7 @@ import msgspec
 
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.urls import path_of
-from fairtable_server.games import GAMES, game_module
+from fairtable_server.games import installed_games
 from fairtable_server.ports.rpc import Servicer
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
 from fairtable_server.runtime.component import Component
@@ -67,10 +67,11 @@ def _file(package: str, folder: str, name: str, content_type: str, headers: Sequ
 
 
 def _document(settings: Settings, servicers: Sequence[Servicer]) -> WebReply:
-    examples = dict(_HOUSE_EXAMPLES)
-    for game in GAMES:
-        examples |= {f"fairtable.{game}.v1.{rpc}": each for rpc, each in game_module(game, "examples").EXAMPLES.items()}
     services = [servicer.descriptor for servicer in servicers]
+    packages = {service.name: service.file.package for service in services}
+    examples = dict(_HOUSE_EXAMPLES)
+    for game in installed_games().values():
+        examples |= {f"{packages.get(rpc.partition('.')[0])}.{rpc}": each for rpc, each in game.examples.items()}
     # In the order in which a visitor can try them: a guest comes before the games, and the operator's calls last.
     services.sort(
         key=lambda service: (service.name != "DemoService", service.name.endswith(("AdminService", "JobService")))

@@ -22,8 +22,9 @@ from fairtable_server.app.settings import Settings
 from fairtable_server.app.store_marker import hold_store
 from fairtable_server.app.stores import open_store
 from fairtable_server.app.tuning import allow_many_connections, calm_the_collector, schedule_in_batches
-from fairtable_server.core.errors import SetupError
+from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.time import SECOND_MS
+from fairtable_server.engine.wiring import require_played_games
 from fairtable_server.maintenance.upgrade.stores import upgrade_at_start
 from fairtable_server.ports.platform import Platform
 from fairtable_server.ports.store import Store
@@ -107,6 +108,12 @@ async def _open_casino(settings: Settings, store: Store, stack: AsyncExitStack) 
     tasks = open_tasks(settings)
     stack.push_async_callback(tasks.close)
     casino = build_casino(settings, store, tasks, platform)
+    try:
+        await require_played_games(store, casino.games)
+        if platform:
+            await casino.house.cashier.recognise_platform(settings.platform_url, settings.platform_id)
+    except Refusal as refusal:
+        raise SetupError(refusal.message.partition(" Try again")[0]) from None
     if isinstance(tasks, LocalTasks):
         tasks.start(casino.jobs)
     elif platform:

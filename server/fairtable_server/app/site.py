@@ -1,13 +1,13 @@
-"""Wires the browser pages: the lobby from `site/`, and each game's table from `games/<game>/page/`."""
+"""Wires the browser pages: the lobby from `site/`, and each game's table from its own `page` folder."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.urls import origin_of, path_of
-from fairtable_server.games import GAMES
+from fairtable_server.games import installed_games
 from fairtable_server.ports.web import WebReply, WebRequest, WebRoute
 from fairtable_server.runtime.component import Component
 
@@ -23,8 +23,8 @@ _CONTENT_POLICY = (
 
 
 def site_component(settings: Settings) -> Component:
-    folders = {game: folder for game in GAMES if (folder := _PACKAGE / "games" / game / "page").is_dir()}
-    page = _page_renderer(settings, list(folders))
+    folders = {name: game.page for name, game in installed_games().items() if game.page}
+    page = _page_renderer(settings, folders)
 
     async def front_door(request: WebRequest) -> WebReply:
         return page(LAUNCH_GAME if "token" in request.query else None)
@@ -41,7 +41,7 @@ def site_component(settings: Settings) -> Component:
     return Component(web_routes=routes)
 
 
-def _page_renderer(settings: Settings, games: list[str]) -> Callable[[str | None], WebReply]:
+def _page_renderer(settings: Settings, folders: Mapping[str, Path]) -> Callable[[str | None], WebReply]:
     """A page holds nothing of its request, so each is rendered once. Without a game it is the lobby."""
     platform = [origin_of(settings.platform_url)] if settings.platform_url else []
     frame_origins = " ".join(dict.fromkeys(settings.frame_origins or [*settings.origins, *platform]))
@@ -50,12 +50,14 @@ def _page_renderer(settings: Settings, games: list[str]) -> Callable[[str | None
     @cache
     def page(game: str | None) -> WebReply:
         # Imported at the first visit, to keep it out of start-up.
-        from jinja2 import Environment, FileSystemLoader, StrictUndefined
+        from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
-        templates = Environment(loader=FileSystemLoader(_PACKAGE), autoescape=True, undefined=StrictUndefined)
-        html = templates.get_template(f"games/{game}/page/table.html" if game else "site/lobby.html").render(
+        of_games = PrefixLoader({name: FileSystemLoader(folder) for name, folder in folders.items()})
+        loader = ChoiceLoader([FileSystemLoader(_PACKAGE), of_games])
+        templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+        html = templates.get_template(f"{game}/table.html" if game else "site/lobby.html").render(
             game=game,
-            games=games,
+            games=list(folders),
             launch_game=LAUNCH_GAME,
             demo=settings.demo,
             frame_origins=frame_origins,

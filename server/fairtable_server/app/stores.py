@@ -12,7 +12,7 @@ def open_store(settings: Settings, *, read_only: bool = False) -> Store:
     """A writer of the embedded store must hold the data folder, and a reader sees a snapshot of it.
     A reader of Datastore sees each record as it is when it is read."""
     if settings.uses_datastore:
-        return _open_datastore(settings)
+        return _open_datastore(settings, read_only)
     return SqliteStore(store_file(settings) if read_only else settings.data_dir / FILE_NAME, snapshot=read_only)
 
 
@@ -32,7 +32,7 @@ def store_location(settings: Settings) -> dict[str, str]:
     }
 
 
-def _open_datastore(settings: Settings) -> Store:
+def _open_datastore(settings: Settings, read_only: bool) -> Store:
     # Google's client takes half a second to import.
     from fairtable_server.adapters.datastore.connection import Connection
     from fairtable_server.adapters.datastore.store import DatastoreStore
@@ -44,5 +44,6 @@ def _open_datastore(settings: Settings) -> Store:
     return DatastoreStore(
         Connection(
             settings.google_cloud_project, database, settings.datastore_namespace, settings.datastore_emulator_host
-        )
+        ),
+        read_only=read_only,
     )

@@ -1,21 +1,18 @@
 """`fairtable export`."""
 
-import csv
 import io
 import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from decimal import Decimal
 from itertools import chain
 
 import click
 
+from fairtable_server.cli import csv_rows
 from fairtable_server.cli.calling import Reply, Server, calls_server
 
 # Each export's RPC, and the list in its reply.
 _SOURCES = {"rounds": ("ExportRounds", "rounds"), "ledger": ("ExportLedger", "movements")}
-_FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
-_CENT = Decimal("0.01")
 
 
 @click.command()
@@ -53,18 +50,9 @@ def export(server: Server, what: str, since: str | None, until: str | None, game
 def _write_csv(rows: Iterable[Reply], is_money: dict[str, bool]) -> None:
     out = io.TextIOWrapper(sys.stdout.buffer, "utf-8", newline="")
     try:
-        # All text is quoted, so that a spreadsheet that splits at semicolons cannot find a formula inside it.
-        writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(is_money)
-        writer.writerows([_cell(row.get(name, ""), money) for name, money in is_money.items()] for row in rows)
+        csv_rows.write(out, rows, is_money)
     finally:
         out.detach()
-
-
-def _cell(value: str | int | Decimal, money: bool) -> object:
-    if isinstance(value, str):
-        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
-    return Decimal(value).quantize(_CENT) if money else value
 
 
 COMMANDS = [export]

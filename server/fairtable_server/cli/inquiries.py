@@ -6,6 +6,9 @@ import click
 
 from fairtable_server.cli.calling import Reply, Server, calls_server, print_json
 
+# The exit status of totals that leave something out.
+INCOMPLETE = 3
+
 limit_option = click.option(
     "--limit", type=click.IntRange(1), default=20, show_default=True, help="The most items to list."
 )
@@ -52,7 +55,7 @@ def player(server: Server, name: str, limit: int) -> None:
 @limit_option
 @calls_server
 def unsettled(server: Server, limit: int) -> None:
-    """List the credits and rollbacks that the wallet has failed to confirm."""
+    """List the credits and rollbacks that the wallet has failed to confirm, or that a restore withheld."""
     print_json(_listing(server, "admin.ListUnsettled", "plays", limit)["plays"])
 
 
@@ -72,13 +75,16 @@ def actions(server: Server, limit: int) -> None:
 def totals(server: Server, first_day: str | None, last_day: str | None, game: str | None) -> None:
     """Show stakes, payouts and return by day and game."""
     reply = server.call("admin.GetTotals", first_day=first_day, last_day=last_day, game=game)
-    line = "{:<10}  {:<10} {:>10} {:>16} {:>16} {:>9} {:>8}".format
+    line = "{:<10}  {:<12} {:>10} {:>16} {:>16} {:>9} {:>8}".format
     click.echo(line("day", "game", "rounds", "stakes", "payouts", "return", "theory"))
     for row in (*reply["days"], *reply["games"]):
         actual = f"{row['actualReturnPercent']:.2f}%" if row["stake"] else "-"
         money = (f"{row['stake']:.2f}", f"{row['payout']:.2f}")
         theory = f"{row['theoreticalReturnPercent']:.2f}%"
         click.echo(line(row["day"] or "all", row["game"], row["rounds"], *money, actual, theory))
+    if reply["incomplete"]:
+        click.echo(f"INCOMPLETE: {reply['incomplete']}")
+        raise SystemExit(INCOMPLETE)
 
 
 def _switch(name: str, summary: str) -> click.Command:

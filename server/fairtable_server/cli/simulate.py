@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from fairtable_server.cli.per_game import PerGame, with_parameters
-from fairtable_server.games import game_module
+from fairtable_server.games import installed_games
 
 if TYPE_CHECKING:
+    from random import Random
+
     from fairtable_server.core.statistics import Estimate, Fit
+    from fairtable_server.engine.game import Game
+    from fairtable_server.engine.simulation import Counts
 
 # A fair game trips one line in ten thousand.
 ALARM_P_VALUE = 0.0001
@@ -28,10 +32,13 @@ def _describe(result: "Estimate | Fit") -> str:
     return f"chi-squared {result.statistic:.1f} on {result.degrees} degrees of freedom, {verdict}"
 
 
-def _simulation_of(game: str) -> click.Command:
-    rules = game_module(game, "simulation")
+def _play(game: str, options: dict[str, int], random: "Random", rounds: int) -> "Counts":
+    """A worker process is given the game's name, since a game cannot be pickled."""
+    return installed_games()[game].simulate(random, rounds, options)
 
-    @click.command(game, help=f"Play {game} through the server's own rules and draws.")
+
+def _simulation_of(game: "Game") -> click.Command:
+    @click.command(game.name, help=f"Play {game.name} through the server's own rules and draws.")
     @click.option("--rounds", type=click.IntRange(1, 10**10), default=1_000_000, show_default=True, help="How many.")
     @click.option("--seed", help="Any text. The same seed gives the same figures.  [default: a random one]")
     @click.option("--jobs", type=click.IntRange(1, 256), help="How many processes play.  [default: one a core]")
@@ -44,15 +51,15 @@ def _simulation_of(game: str) -> click.Command:
         # The bar's monitor is a thread, and the workers are forked.
         tqdm.monitor_interval = 0
         with tqdm(total=rounds, unit=" rounds", unit_scale=True, leave=False, mininterval=0.5) as bar:
-            counts = simulation.run(partial(rules.play, **parameters), rounds, seed, jobs, bar.update)
-        click.echo(f"{game}: {rounds:,} rounds, seed {seed}, {sum(os.times()[:4]):.1f} s of CPU")
-        results = list(rules.judge(counts, **parameters))
+            counts = simulation.run(partial(_play, game.name, parameters), rounds, seed, jobs, bar.update)
+        click.echo(f"{game.name}: {rounds:,} rounds, seed {seed}, {sum(os.times()[:4]):.1f} s of CPU")
+        results = list(game.judge(counts, parameters))
         for result in results:
             click.echo(f"{result.name}: {_describe(result)}")
         if alarms := [each.name for each in results if each.p_value is not None and each.p_value < ALARM_P_VALUE]:
             raise click.ClickException(f"Too far from theory (p < {ALARM_P_VALUE}): {'; '.join(alarms)}")
 
-    return with_parameters(command, rules.PARAMETERS)
+    return with_parameters(command, game.simulation_parameters)
 
 
 @click.group(cls=PerGame, for_game=_simulation_of)

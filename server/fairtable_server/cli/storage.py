@@ -63,11 +63,14 @@ def restore(file: Path, replace: bool, data_dir: Path | None) -> None:
     for play in done.to_reconcile:
         if play.token_id:
             note = f"jti {play.token_id} ended at {format_cents(play.paid_out_cents)}, with no receipt"
-        elif play.wallet.state == "void":
-            note = f"its debit of {format_cents(play.paid_in_cents)} was in flight, and is not rolled back"
+        elif play.wallet.withheld:
+            movement = "credit" if play.wallet.state == "crediting" else "rollback"
+            note = f"its {movement} of {format_cents(play.wallet.amount_cents)} is withheld"
         else:
-            note = f"credits {format_cents(play.paid_out_cents)}, unless the platform has booked its credit already"
+            note = "ended with nothing to pay"
         click.echo(f"  {play.game} {play.reference}: {note}")
+    if any(play.wallet.withheld for play in done.to_reconcile):
+        click.echo("Nothing withheld is sent until you run `fairtable release` or `fairtable settle-by-hand` for it.")
 
 
 @click.command()

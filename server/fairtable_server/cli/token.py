@@ -17,7 +17,7 @@ def token(balance: int, minutes: int, player: str, data_dir: Path | None) -> Non
     """Print a JWT that opens one roulette session with BALANCE."""
     from fairtable_server.app.secrets import check_secrets, secret, with_secrets
     from fairtable_server.app.settings import load_settings
-    from fairtable_server.games.roulette.tokens import issue_token
+    from fairtable_server.engine.sessions.tokens import issue_token
 
     settings = with_secrets(load_settings(data_dir=data_dir))
     check_secrets(settings, "JWT_SECRET")

@@ -10,10 +10,11 @@ import click
 
 from fairtable_server.cli.per_game import PerGame, with_parameters
 from fairtable_server.core import fair
-from fairtable_server.games import GAMES, game_module
+from fairtable_server.games import installed_games
 
 if TYPE_CHECKING:
-    from fairtable_server.engine.verdicts import Verdict
+    from fairtable_server.engine.game import Game
+    from fairtable_server.engine.verify.verdicts import Verdict
 
 FAILED, UNREADABLE, INCOMPLETE = 1, 2, 3
 _HEX_64 = re.compile(r"[0-9a-fA-F]{64}")
@@ -44,10 +45,8 @@ def _server_seed(typed: str) -> str:
     return seed
 
 
-def _draw_of(game: str) -> click.Command:
-    proof = game_module(game, "proof")
-
-    @click.command(game, help=f"Recompute a {game} draw. The last line holds it and nothing else.")
+def _draw_of(game: "Game") -> click.Command:
+    @click.command(game.name, help=f"Recompute a {game.name} draw. The last line holds it and nothing else.")
     @click.option("--server-seed", type=_server_seed, metavar="HEX", required=True, help="The revealed seed.")
     @click.option("--client-seed", type=_seed, metavar="TEXT", required=True, help="As the round's proof gives it.")
     @click.option("--nonce", type=click.IntRange(0), required=True, help="As the round's proof gives it.")
@@ -56,39 +55,17 @@ def _draw_of(game: str) -> click.Command:
         due = fair.commitment(server_seed)
         if commitment not in (None, due):
             raise click.ClickException(f"The commitment is not the SHA-256 of this server seed, which is {due}")
-        explanation, items = proof.draw(server_seed, client_seed, nonce, **parameters)
         click.echo(f"Commitment: {due}{' (matches)' if commitment else ''}")
-        click.echo(f"{explanation}:")
-        click.echo(" ".join(map(str, items)))
+        click.echo(game.show_draw(fair.Chance(server_seed, client_seed, nonce), parameters))
 
-    return with_parameters(command, proof.PARAMETERS)
-
-
-def _read_replies(file: BinaryIO) -> Iterator[tuple[str, Any]]:
-    """Each saved reply, with its game."""
-    from fairtable_server.transport.json import saved_replies
-
-    number = 0
-    for number, document in enumerate(saved_replies.documents(file.read()), 1):
-        where = f"reply {number}: " if number > 1 else ""
-        named = document.get("game")
-        if named not in GAMES and (named is not None or "proof" not in document):
-            raise ValueError(f"{where}is not a saved round or history page: its game must be {' or '.join(GAMES)}")
-        games = {form: game for game in ([named] if named else GAMES) for form in game_module(game, "proof").FORMS}
-        form = saved_replies.best_form(document, list(games))
-        try:
-            yield games[form], saved_replies.read_reply(document, form)
-        except ValueError as error:
-            raise ValueError(f"{where}{error}") from None
-    if not number:
-        raise ValueError("holds no reply")
+    return with_parameters(command, game.draw_parameters)
 
 
-def _report(game: str, verdicts: "Sequence[Verdict]") -> Iterator[str]:
+def _report(game: "Game", verdicts: "Sequence[Verdict]") -> Iterator[str]:
     """A line for each fault, and one for all the rounds that have the same obstacle."""
     from fairtable.spelling import json_name
 
-    protos = game_module(game, "proof").FORMS[0].DESCRIPTOR.file
+    protos: Any = game.saved_forms[0].DESCRIPTOR.file
 
     def field_name(match: re.Match[str]) -> str:
         return json_name(protos, match[1])
@@ -101,12 +78,12 @@ def _report(game: str, verdicts: "Sequence[Verdict]") -> Iterator[str]:
     held_up = defaultdict(list)
     for verdict in verdicts:
         for fault in verdict.faults:
-            yield spelled(f"FAILED {game} {verdict.name}: {fault}")
+            yield spelled(f"FAILED {game.name} {verdict.name}: {fault}")
         if verdict.obstacle and not verdict.faults:
             held_up[verdict.obstacle].append(verdict.name)
     for obstacle, names in held_up.items():
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        yield spelled(f"NOT VERIFIABLE {game} {', '.join(names[:5])}{more}: {obstacle}")
+        yield spelled(f"NOT VERIFIABLE {game.name} {', '.join(names[:5])}{more}: {obstacle}")
 
 
 @click.command("file")
@@ -120,20 +97,20 @@ def _report(game: str, verdicts: "Sequence[Verdict]") -> Iterator[str]:
     help="One that you noted before play. Fail unless a saved round has it. May be repeated.",
 )
 def check_files(files: Sequence[BinaryIO], commitments: Sequence[str]) -> None:
-    """Check saved rounds and history pages. The word `file` may be left out."""
-    replies = defaultdict(list)
+    """Check saved rounds, history pages and exports. The word `file` may be left out."""
+    from fairtable_server.cli.saved_play import SavedPlay
+
+    saved = SavedPlay()
     for file in files:
         try:
             with file:
-                for game, reply in _read_replies(file):
-                    replies[game].append(reply)
+                saved.read(file.read())
         except ValueError as error:
             raise _Unreadable(f"{file.name}: {error}") from None
 
     outcomes: Counter[str] = Counter()
     unseen = set(commitments)
-    for game, forms in replies.items():
-        verdicts = list(game_module(game, "proof").check(forms))
+    for game, verdicts in saved.verdicts():
         for line in _report(game, verdicts):
             click.echo(line)
         outcomes.update("failed" if each.faults else "held up" if each.obstacle else "verified" for each in verdicts)
@@ -150,7 +127,7 @@ class _GameOrFiles(PerGame):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].lower() not in (*self.list_commands(ctx), *ctx.help_option_names):
             if "--server-seed" in (argument.partition("=")[0] for argument in args):
-                raise click.UsageError(f"Name the game first: {', '.join(GAMES)}.", ctx)
+                raise click.UsageError(f"Name the game first: {', '.join(installed_games())}.", ctx)
             args = ["file", *args]
         return super().parse_args(ctx, args)
 
@@ -160,7 +137,8 @@ def verify() -> None:
     """Check a draw, or saved rounds, offline.
 
     Given a GAME, it recomputes one draw from its seeds. Given FILEs (or - for standard input), it checks the
-    rounds and history pages saved in them, from HTTP or from grpcurl.
+    rounds and history pages saved in them, from HTTP or from grpcurl, and the rounds that `fairtable show` and
+    `fairtable export rounds` print.
 
     Exit status: 0 all verified, 1 a check failed, 2 unreadable input, 3 none failed but not all could be verified.
     """

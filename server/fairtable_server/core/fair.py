@@ -26,14 +26,36 @@ def _keyed(server_seed: str) -> HMAC:
     return HMAC(server_seed.encode(), SHA256())
 
 
+class Chance:
+    """The random numbers of one round. The three seed values fix them all."""
+
+    __slots__ = ("_label", "_server_seed", "_used", "_words")
+
+    def __init__(self, server_seed: str, client_seed: str, nonce: int) -> None:
+        self._server_seed = server_seed
+        self._label = f"{client_seed}:{nonce}:"
+        self._words: tuple[int, ...] = ()
+        self._used = 0
+
+    def word(self) -> int:
+        """The next whole number from 0 to 2**32 - 1."""
+        used = self._used
+        if used == len(self._words):
+            block = _keyed(self._server_seed).copy()
+            block.update(f"{self._label}{used // _WORDS_PER_BLOCK}".encode())
+            self._words += _words(block.finalize())
+        self._used = used + 1
+        return self._words[used]
+
+    def below(self, population: int) -> int:
+        """One item of `range(population)`."""
+        return self.word() * population >> 32
+
+    def take(self, population: int, count: int) -> list[int]:
+        """`count` different items of `range(population)`, in the order drawn."""
+        remaining, word = list(range(population)), self.word
+        return [remaining.pop(word() * left >> 32) for left in range(population, population - count, -1)]
+
+
 def draw(server_seed: str, client_seed: str, nonce: int, population: int, count: int) -> list[int]:
-    """Takes `count` different items from `range(population)`, in the order drawn."""
-    remaining = list(range(population))
-    drawn: list[int] = []
-    while True:
-        block = _keyed(server_seed).copy()
-        block.update(f"{client_seed}:{nonce}:{len(drawn) // _WORDS_PER_BLOCK}".encode())
-        for word in _words(block.finalize()):
-            if len(drawn) == count:
-                return drawn
-            drawn.append(remaining.pop(word * len(remaining) >> 32))
+    return Chance(server_seed, client_seed, nonce).take(population, count)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Parameter(NamedTuple):
-    """A whole number. It becomes an option, and a keyword argument of the game's functions."""
+    """A whole number. It becomes an option, and one of the Options that the game's methods get."""
 
     name: str
     allowed: range

@@ -1,6 +1,6 @@
 """Counts from a simulation, held against theory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import erfc, exp, lgamma, log, sqrt
 from statistics import NormalDist
@@ -81,3 +81,14 @@ def estimate_return(name: str, wins: int, rounds: int, prize: Fraction, theory: 
     spread = z * sqrt(wins * (rounds - wins) / rounds + z * z / 4)
     low, high = (prize * max(edge, 0) / (rounds + z * z) for edge in (middle - spread, middle + spread))
     return Estimate(name, float(prize * wins / rounds), low, high, float(theory), p_value)
+
+
+def estimate_mean(name: str, counts: Mapping[Fraction, int], top: Fraction, theory: Fraction) -> Estimate:
+    """For a bet with many prizes, as multiples of its stake. Until its `top` prize has come up often enough, the
+    mean is too lopsided for the normal curve, so nothing is claimed."""
+    rounds = sum(counts.values())
+    mean = sum(prize * count for prize, count in counts.items()) / Fraction(rounds)
+    error = sqrt(sum((prize - mean) ** 2 * count for prize, count in counts.items())) / rounds
+    spread = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
+    p_value = erfc(abs(mean - theory) / error / sqrt(2)) if counts.get(top, 0) >= LEAST_EXPECTED else None
+    return Estimate(name, float(mean), max(0, mean - spread), mean + spread, float(theory), p_value)

@@ -12,6 +12,10 @@ _SIGNATURE_LENGTH = 32
 _END = b"\x80"
 
 
+class BrokenSeal(ValueError):
+    """The value was changed, or sealed under another key or for another purpose."""
+
+
 class Vault:
     def __init__(self, secret_key: str) -> None:
         def subkey(purpose: bytes) -> bytes:
@@ -33,7 +37,7 @@ class Vault:
         try:
             padded = self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], purpose.encode())
         except InvalidTag:
-            raise ValueError("not sealed under this SECRET_KEY for this purpose") from None
+            raise BrokenSeal("not sealed under this SECRET_KEY for this purpose") from None
         return padded.rpartition(_END)[0]
 
     def sign(self, text: str) -> str:

@@ -1,11 +1,15 @@
-"""What a game tells the operator: `games/<name>/desk.py` has `open_desk(house) -> Desk`."""
+"""What the operator's lookups, exports and restores need of each kind of play."""
 
-from collections.abc import AsyncIterator, Sequence
-from fractions import Fraction
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple
 
 from fairtable.admin.v1 import admin_pb2 as pb
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.engine.house import House
+from fairtable_server.engine.replay import Rulebook
 from fairtable_server.ports.store import R, Record
+from fairtable_server.wallet.cashier import S
 
 # The last time that both a reference and `sortable` can spell.
 END_OF_TIME_MS = 10**13 - 1
@@ -26,30 +30,60 @@ class IndexRange(NamedTuple):
     prefix: str = ""
 
 
-class Desk(Protocol[R]):
+class Archive(ABC, Generic[R]):
     """Nothing that it returns holds a credential, or anything that is still hidden from a player."""
 
-    game: str
     # Its sessions, rounds or games, keyed by reference.
     kind: type[R]
-    # None for a game without money.
-    return_to_player: Fraction | None
+    games: Collection[str]
     # For records that hold many rounds: the index, by key, of those that were played after their first day.
-    overnight_index: str | None
+    overnight_index: ClassVar[str | None] = None
 
+    @abstractmethod
+    def game_of(self, record: R) -> str: ...
+
+    @abstractmethod
     async def reference_for(self, quoted: str) -> str | None:
         """The reference behind an id that a player or a token's issuer holds."""
 
+    @abstractmethod
     async def ranges(self, player: str) -> Sequence[IndexRange]:
         """The player's play, oldest first, as records whose keys start with its reference."""
 
+    @abstractmethod
     async def summary(self, record: R) -> pb.PlayForm: ...
 
-    def rounds(self, record: R, span: Span, after: int) -> AsyncIterator[tuple[int, pb.RoundRowForm | None]]:
-        """Its rounds that are numbered above `after`, from 1. None stands for work that found no round to show."""
+    @abstractmethod
+    def rows(self, record: R, span: Span, after: int) -> AsyncIterator[tuple[int, pb.RoundRowForm | None]]:
+        """Its rounds that are numbered above `after`, from 1. A round outside the span comes as None, so that a page
+        can count the work of passing it."""
 
-    def shuts_out(self, record: R) -> bool:
-        """Whether exports leave it out: it is play money, or it never began."""
+    @abstractmethod
+    def is_exported(self, record: R) -> bool:
+        """False for play money, and for play that never began."""
 
+    @abstractmethod
     def recover(self) -> AsyncIterator[R]:
         """After a restore: ends all open play and yields it, and replaces every seed that is yet to be used."""
+
+
+class StakedArchive(Archive[S]):
+    """One kind of record that the engine keeps for several games."""
+
+    def __init__(self, house: House, rulebooks: Mapping[str, Rulebook[Any, Any]]) -> None:
+        self._house = house
+        self._rulebooks = rulebooks
+        self.games = rulebooks.keys()
+
+    def game_of(self, record: S) -> str:
+        return record.game
+
+    def _rulebook(self, record: S) -> Rulebook[Any, Any]:
+        return rulebook_of(self._rulebooks, record.game)
+
+
+def rulebook_of(rulebooks: Mapping[str, Rulebook[Any, Any]], game: str) -> Rulebook[Any, Any]:
+    if (rulebook := rulebooks.get(game)) is None:
+        message = f"The store holds rounds of {game}, which cannot be read until that game is installed again."
+        raise Refusal(Code.FAILED_PRECONDITION, "GAME_NOT_INSTALLED", message)
+    return rulebook

@@ -1,4 +1,4 @@
-"""The audit's machinery, and its checks of the wallets. Each game adds its own in `games/<game>/books.py`.
+"""The audit's machinery, and its check of a stake against the ledger.
 
 It holds one page of records at a time. It may read a store that is changing, so a check reads a record before
 the records that it accounts for, and a record that differs is read again before anything is reported.
@@ -6,21 +6,24 @@ the records that it accounts for, and a record that differs is read again before
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
 from fairtable_server.core import fair
 from fairtable_server.core.batches import batches
+from fairtable_server.core.errors import Refusal
 from fairtable_server.core.money import format_cents
 from fairtable_server.core.time import DAY_MS, iso_day
 from fairtable_server.core.vault import Vault
+from fairtable_server.engine.archive import rulebook_of
+from fairtable_server.engine.replay import Rulebook
 from fairtable_server.engine.seeds import Seed, seed_text
 from fairtable_server.ports.store import R, Record, Store, scan_pages
-from fairtable_server.wallet.accounts import Account
-from fairtable_server.wallet.ledger import LedgerEntry, owner_key
-from fairtable_server.wallet.stakes import Stake, Staked, credit_id, debit_id
+from fairtable_server.wallet.ledger import LedgerEntry
+from fairtable_server.wallet.stakes import Stake, Staked, ledger_keys
 from fairtable_server.wallet.totals import DayTotal, Tally
 
 _CHECKS_AT_ONCE = 16
@@ -61,22 +64,25 @@ def differs(what: str, stored_cents: int, source: str, expected_cents: int) -> s
 
 
 class Audit:
-    def __init__(self, store: Store, vault: Vault, report: Callable[[str], None]) -> None:
+    def __init__(
+        self, store: Store, vault: Vault, rulebooks: Mapping[str, Rulebook[Any, Any]], report: Callable[[str], None]
+    ) -> None:
         self.store = store
         self.summary = Summary()
         self.vault = vault
         self._report = report
-        self._staked_kinds: dict[str, type[Staked]] = {}
+        self._rulebooks = rulebooks
         self._counted: Counter[tuple[str, str, str]] = Counter()
 
-    async def each(self, kind: type[R], check: Callable[["Audit", R], Findings], game: str = "") -> None:
-        """Checks every record of a kind. With `game`, this is the kind that its ledger entries must point to."""
-        if game and issubclass(kind, Staked):
-            self._staked_kinds[game] = kind
+    async def each(self, kind: type[R], check: Callable[["Audit", R], Findings]) -> None:
+        """Checks every record of a kind."""
         async for page in scan_pages(self.store, kind):
             self.summary.checked[kind.kind_name] += len(page)
             for batch in batches(page, _CHECKS_AT_ONCE):
                 await asyncio.gather(*(self._check(record, check) for record in batch))
+
+    def rulebook(self, game: str) -> Rulebook[Any, Any]:
+        return rulebook_of(self._rulebooks, game)
 
     def open_seed(self, seed: Seed) -> str:
         """Raises a ValueError, which counts as a difference, unless the seed is the one that was committed to."""
@@ -89,8 +95,7 @@ class Audit:
         """Checks a stake against the ledger, and against the payout that the game recomputed: None while in play."""
         if (stake := record.stake) is None:
             return
-        ids = (debit_id(record.key), credit_id(record.key))
-        for difference in _against_ledger(stake, *await self.store.get_many(LedgerEntry, ids)):
+        for difference in _against_ledger(stake, *await self.store.get_many(LedgerEntry, ledger_keys(record.key))):
             yield difference
         if stake.state in ("crediting", "settled"):
             if owed_cents is None:
@@ -102,13 +107,8 @@ class Audit:
         elif stake.state != "settled" and owed_cents:
             yield _unsettled(stake, "credit", owed_cents)
         due_ms = record.review_ms if stake.state == "held" else stake.retry_ms
-        if due_ms is None and stake.state not in ("settled", "void"):
+        if due_ms is None and stake.state not in ("settled", "void") and not stake.withheld:
             yield f"its stake is {stake.state} and stranded: no job will come back to it"
-
-    async def wallets(self) -> None:
-        """Run after the games, which say where their stakes are."""
-        await self.each(Account, _check_account)
-        await self.each(LedgerEntry, Audit._check_entry)
 
     async def day_totals(self) -> Counter[tuple[str, str, str]]:
         totals: Counter[tuple[str, str, str]] = Counter()
@@ -153,24 +153,11 @@ class Audit:
                     others.append(finding)
                 elif len(differences) < _MAX_DIFFERENCES_PER_RECORD:
                     differences.append(finding)
-        except (ValueError, LookupError, ArithmeticError) as error:
+        except (ValueError, LookupError, ArithmeticError, msgspec.DecodeError, Refusal) as error:
+            if isinstance(error, Refusal) and error.reason == "STORE_UNAVAILABLE":
+                raise
             differences.append(f"it cannot be recomputed: {error}")
         return differences, others
-
-    async def _check_entry(self, entry: LedgerEntry) -> Findings:
-        """An entry's amount is checked from its account and its stake. This finds one that has neither."""
-        self.summary.moved_cents[entry.wallet, entry.movement] += abs(entry.amount_cents)
-        if entry.wallet == "built-in":
-            account = await self.store.get(Account, entry.player_id)
-            if account is None or not 1 <= entry.number <= account.entry_count:
-                yield "no account counts it"
-        if entry.movement == "funding":
-            return
-        kind = self._staked_kinds.get(entry.game)
-        record = await self.store.get(kind, entry.reference) if kind else None
-        its_id = (debit_id if entry.movement == "debit" else credit_id)(entry.reference)
-        if record is None or record.stake is None or entry.key != its_id:
-            yield f"no round or session accounts for this {entry.movement} of {format_cents(abs(entry.amount_cents))}"
 
     def _difference(self, subject: str, difference: str) -> None:
         self.summary.differences += 1
@@ -183,41 +170,25 @@ def _name(record: Record) -> str:
 
 def _unsettled(stake: Stake, movement: str, cents: int) -> Unsettled:
     failures = f", after {stake.failed_attempts} tries ({stake.last_failure})" if stake.failed_attempts else ""
-    return Unsettled(f"{movement} of {format_cents(cents)} for {stake.player_id!r}{failures}")
+    withheld = ", withheld since a restore" * stake.withheld
+    return Unsettled(f"{movement} of {format_cents(cents)} for {stake.player_id!r}{failures}{withheld}")
 
 
-def _against_ledger(stake: Stake, debit: LedgerEntry | None, credit: LedgerEntry | None) -> Iterator[str]:
-    debited_cents = stake.debit_cents if stake.state in ("held", "crediting", "settled") else 0
-    credited_cents = stake.credit_cents if stake.state == "settled" else 0
+def _against_ledger(
+    stake: Stake, debit: LedgerEntry | None, credit: LedgerEntry | None, rollback: LedgerEntry | None
+) -> Iterator[str]:
+    rolled_back_cents = stake.debit_cents if stake.state == "void" and (debit or rollback) else 0
+    debited_cents = stake.debit_cents if stake.debited else rolled_back_cents
+    credited_cents = stake.credit_cents if stake.state == "settled" and not stake.settled_by_hand else 0
     for movement, entry, cents, balance_cents in (
         ("debit", debit, -debited_cents, stake.balance_after_debit_cents),
         ("credit", credit, credited_cents, stake.balance_after_credit_cents or 0),
+        ("rollback", rollback, rolled_back_cents, 0),
     ):
         booked_cents = entry.amount_cents if entry else 0
         if booked_cents != cents:
             yield differs(f"its confirmed {movement}", cents, "the ledger has", booked_cents)
-        elif entry and (entry.wallet, entry.player_id, entry.movement) != (stake.wallet, stake.player_id, movement):
+        elif entry and (entry.owner, entry.movement) != (stake.owner, movement):
             yield f"its {movement} is booked to another player, or as something else"
         elif entry and entry.balance_cents != balance_cents:
             yield differs(f"the balance after its {movement}", balance_cents, "the ledger has", entry.balance_cents)
-
-
-async def _check_account(audit: Audit, account: Account) -> Findings:
-    balance_cents = count = drift_cents = 0
-    prefix = f"{owner_key('built-in', account.key)}/"
-    async for page in scan_pages(audit.store, LedgerEntry, "by_owner", prefix=prefix):
-        # Later entries were booked after the account was read.
-        for entry in (entry for entry in page if entry.number <= account.entry_count):
-            count += 1
-            balance_cents += entry.amount_cents
-            if entry.balance_cents - balance_cents not in (0, drift_cents):
-                drift_cents = entry.balance_cents - balance_cents
-                yield differs(
-                    f"the balance after {entry.key}", entry.balance_cents, "its entries come to", balance_cents
-                )
-            if balance_cents < 0:
-                yield f"{entry.key} overdraws it"
-    if count != account.entry_count:
-        yield f"it counts {account.entry_count} ledger entries, but there are {count}"
-    if account.balance_cents != balance_cents:
-        yield differs("its balance", account.balance_cents, "the ledger comes to", balance_cents)

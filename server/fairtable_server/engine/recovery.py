@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import suppress
 from operator import methodcaller
 
 from msgspec.structs import replace
 
+from fairtable_server.core.vault import BrokenSeal
 from fairtable_server.engine.house import House
-from fairtable_server.ports.store import R, Store, scan_pages
+from fairtable_server.ports.store import R, RecordDamaged, Store, scan_pages
 from fairtable_server.wallet.cashier import S
 
 
@@ -21,21 +23,31 @@ async def renew(store: Store, kind: type[R], with_new_seed: Callable[[R], R]) ->
 
 
 async def end_staked_play(house: House, kind: type[S], end_if_open: Callable[[S], S]) -> AsyncIterator[S]:
-    """Credits go under their usual ids, so a platform that has paid one since the backup pays nothing more."""
+    """A platform may have seen a later outcome than the backup holds, so whatever would go to it is withheld."""
 
     def end(record: S) -> S:
-        if record.stake and record.stake.state == "debiting":
-            # Recovery would roll this debit back, although its round may since have been played and paid.
-            return replace(record, stake=record.stake.at_rest("void"))
-        return end_if_open(record)
+        record = end_if_open(record)
+        stake = record.stake
+        if stake is None or stake.wallet == "built-in" or stake.retry_ms is None:
+            return record
+        state = "rolling_back" if stake.state == "debiting" else stake.state
+        return replace(record, stake=replace(stake, state=state, retry_ms=None, withheld=True))
 
     async def pay_if_built_in(record: S) -> S:
-        stake = record.stake
-        owed = stake and stake.wallet == "built-in" and stake.state == "crediting"
-        return await house.cashier.deliver(record) if owed else record
+        if record.stake and record.stake.wallet == "built-in" and record.stake.state == "crediting":
+            # With a damaged account it stays owed.
+            with suppress(RecordDamaged):
+                return await house.cashier.deliver(record)
+        return record
 
-    async for page in scan_pages(house.store, kind, "by_due"):
-        ended = [changed for record in page if (changed := end(record)) != record]
-        await _save(house.store, ended)
-        for record in await asyncio.gather(*map(pay_if_built_in, ended)):
-            yield record
+    for index in ("by_review", "by_retry"):
+        async for page in scan_pages(house.store, kind, index):
+            ended = []
+            for record in page:
+                try:
+                    ended += [changed] if (changed := end(record)) != record else []
+                except BrokenSeal:
+                    await house.store.set_aside(kind, record.key, "what is sealed in it does not open")
+            await _save(house.store, ended)
+            for record in await asyncio.gather(*map(pay_if_built_in, ended)):
+                yield record

@@ -1,11 +1,11 @@
 """Server seeds at rest, and client seeds as players type them."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
 import msgspec
 
-from fairtable.v1.common_pb2 import ProofForm
 from fairtable_server.core import fair
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.vault import Vault
@@ -13,6 +13,8 @@ from fairtable_server.core.vault import Vault
 # A seed that the server picked for the player would prove nothing more than a fixed one.
 DEFAULT_CLIENT_SEED = "fairtable"
 MAX_CLIENT_SEED_LENGTH = 64
+# What could break or reorder the line that a seed is shown on. Any other text will do.
+_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Seed(msgspec.Struct, frozen=True, gc=False):
@@ -33,11 +35,12 @@ def seed_text(vault: Vault, seed: Seed) -> str:
 
 def read_client_seed(typed: str, field: str = "client_seed") -> str:
     """Empty if the player gave none."""
-    seed = unicodedata.normalize("NFC", typed.strip())
-    if len(seed) > MAX_CLIENT_SEED_LENGTH or not seed.isprintable():
-        raise invalid(field, f"must be at most {MAX_CLIENT_SEED_LENGTH} printable characters")
+    if not typed:
+        return ""
+    # Normalising a long run of combining marks takes quadratic time.
+    seed = unicodedata.normalize("NFC", typed.removeprefix("\ufeff").strip()[: 8 * MAX_CLIENT_SEED_LENGTH])
+    if len(seed) > MAX_CLIENT_SEED_LENGTH:
+        raise invalid(field, f"must be at most {MAX_CLIENT_SEED_LENGTH} characters")
+    if _UNSHOWABLE.search(seed):
+        raise invalid(field, "must not hold line breaks, control characters or text-direction marks")
     return seed
-
-
-def proof_form(seed: Seed, revealed: str | None, client_seed: str, nonce: int) -> ProofForm:
-    return ProofForm(server_seed_hash=seed.commitment, server_seed=revealed, client_seed=client_seed, nonce=nonce)

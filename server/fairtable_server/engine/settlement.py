@@ -1,92 +1,156 @@
 """The `settle` job: retries wallet calls, ends idle play and adds finished play to the totals."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Generic
+from typing import Any, Generic
 
 from msgspec.structs import replace
 
 from fairtable_server.core.batches import batches
 from fairtable_server.core.errors import Refusal
 from fairtable_server.core.ids import is_reference
-from fairtable_server.core.time import MINUTE_MS
+from fairtable_server.core.time import MINUTE_MS, sortable
+from fairtable_server.core.vault import BrokenSeal
 from fairtable_server.engine.house import House
-from fairtable_server.ports.store import Transaction
-from fairtable_server.runtime.jobs import Job, sweep
+from fairtable_server.engine.replay import Rulebook
+from fairtable_server.ports.store import RecordDamaged, Transaction, scan_pages
+from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, Job, sweep
 from fairtable_server.wallet.cashier import S
 from fairtable_server.wallet.totals import Tally, add_to_totals
 
 # Play is first reviewed this long after it happens.
 REVIEW_DELAY_MS = MINUTE_MS
+
 _LANES = 8
+
+# Returns the record with its next `review_ms`, and any play to count. It is harmless when called early.
+Review = Callable[[House, Rulebook[Any, Any], S, int], tuple[S, Sequence[Tally]]]
+# One transaction over some records, given their keys and a lane. It returns those that now wait for the wallet.
+_Step = Callable[[Sequence[str], int, Transaction], list[S]]
 
 
 class Settlement(Generic[S]):
-    """`review` is the game's part: given a record whose stake is at rest and the time, it returns the record
-    with its next `review_ms`, and any play to count. It must be harmless when called early."""
+    """Looks after one kind of record. `batch_size` of them share a transaction."""
 
     def __init__(
         self,
         house: House,
-        game: str,
         kind: type[S],
-        review: Callable[[S, int], tuple[S, Sequence[Tally]]],
+        rulebooks: Mapping[str, Rulebook[Any, Any]],
+        review: Review[S],
         batch_size: int,
     ) -> None:
         self._house = house
-        self._game = game
         self._kind = kind
+        self._rulebooks = rulebooks
         self._review = review
         self._batch_size = batch_size
 
     def jobs(self) -> list[Job]:
-        return [Job("settle", self._settle, every_seconds=1), Job("count", self._count)]
+        return [
+            Job("settle", self._review_due, every_seconds=1),
+            Job("settle", self._retry_due, every_seconds=1),
+            Job("settle", self._undo_clock_jump, every_seconds=15),
+        ]
 
-    async def _settle(self, argument: str) -> None:
-        game, _, reference = argument.partition("/")
+    async def count(self, seconds: float) -> bool:
+        """Brings the totals up to date, without the review's delay or any wallet call. False if time ran out."""
+        deadline = time.monotonic() + seconds
+        before = sortable(self._house.clock() + REVIEW_DELAY_MS + 1)
+        async for page in scan_pages(
+            self._house.store, self._kind, "by_review", before=before, page_size=SWEEP_PAGE_SIZE
+        ):
+            if time.monotonic() > deadline:
+                return False
+            await self._review_page(page)
+        return True
+
+    async def _review_due(self, argument: str) -> None:
         if not argument:
-            await self._sweep(self._house.clock())
-        elif game == self._game and is_reference(reference):
-            await self._attend([reference])
+            await self._sweep("by_review", self._review_page)
 
-    async def _count(self, _: str) -> None:
-        """Brings the totals up to date without waiting for the review delay."""
-        await self._sweep(self._house.clock() + REVIEW_DELAY_MS)
+    async def _retry_due(self, argument: str) -> None:
+        kind_name, _, reference = argument.partition("/")
+        if not argument:
+            await self._sweep("by_retry", self._retry_page)
+        elif kind_name == self._kind.kind_name and is_reference(reference):
+            await self._attend([reference], self._take_over_batch, self._house.cashier.deliver)
 
-    async def _sweep(self, until_ms: int) -> None:
-        async def attend(page: list[S]) -> None:
-            await self._attend([record.key for record in page])
+    async def _undo_clock_jump(self, argument: str) -> None:
+        """Attends to what was put off for longer than a clock that is right puts anything off."""
+        if argument:
+            return
+        house = self._house
+        for index, longest_ms, handle in (
+            ("by_retry", house.cashier.longest_wait_ms, self._retry_page),
+            ("by_review", house.policy.idle_ms + REVIEW_DELAY_MS, self._review_page),
+        ):
+            after = sortable(house.clock() + longest_ms + 1)
+            async for page in scan_pages(house.store, self._kind, index, after=after, page_size=SWEEP_PAGE_SIZE):
+                await handle(page)
 
-        if not await sweep(self._house.store, self._kind, "by_due", until_ms, attend):
+    async def _sweep(self, index: str, handle: Callable[[list[S]], Awaitable[None]]) -> None:
+        failures: list[Exception] = []
+
+        async def handle_and_go_on(page: list[S]) -> None:
+            try:
+                await handle(page)
+            except Refusal:
+                raise
+            except Exception as failure:
+                failures.append(failure)
+
+        if not await sweep(self._house.store, self._kind, index, self._house.clock(), handle_and_go_on):
             await self._house.tasks.enqueue("settle")
+        if failures:
+            raise failures[0]
 
-    async def _attend(self, keys: list[str]) -> None:
+    async def _review_page(self, page: list[S]) -> None:
+        await self._attend([record.key for record in page], self._review_batch, self._pay_or_book)
+
+    async def _retry_page(self, page: list[S]) -> None:
+        await self._attend([record.key for record in page], self._take_over_batch, self._house.cashier.deliver)
+
+    async def _pay_or_book(self, record: S) -> None:
+        cashier = self._house.cashier
+        built_in = record.stake and record.stake.wallet == "built-in"
+        await (cashier.deliver(record) if built_in else cashier.book_next_attempt(record))
+
+    async def _attend(self, keys: list[str], step: _Step[S], then: Callable[[S], Awaitable[object]]) -> None:
         """One record that fails does not hold up the others. It stays due, and the failure is raised last."""
         groups = batches(keys, self._batch_size)
         failures: list[Exception] = []
 
-        async def deliver(record: S) -> None:
-            try:
-                await self._house.cashier.deliver(record)
-            except Exception as failure:
+        async def note(key: str, failure: Exception) -> None:
+            if isinstance(failure, BrokenSeal):
+                await self._house.store.set_aside(self._kind, key, "what is sealed in it does not open")
+            elif not isinstance(failure, RecordDamaged):
+                failure.add_note(f"while settling {self._kind.kind_name} {key}")
                 failures.append(failure)
 
-        async def review(batch: Sequence[str], lane: int) -> None:
+        async def follow_up(record: S) -> None:
             try:
-                for record in await self._house.store.run(partial(self._review_batch, batch, lane)):
-                    tasks.create_task(deliver(record))
+                await then(record)
             except Exception as failure:
-                if isinstance(failure, Refusal) or len(batch) == 1:
-                    failures.append(failure)
+                await note(record.key, failure)
+
+        async def run_batch(batch: Sequence[str], lane: int) -> None:
+            try:
+                for record in await self._house.store.run(partial(step, batch, lane)):
+                    tasks.create_task(follow_up(record))
+            except Exception as failure:
+                if len(batch) == 1 or (isinstance(failure, Refusal) and failure.reason == "STORE_UNAVAILABLE"):
+                    await note(batch[0], failure)
                     return
-                # One record is at fault, or the batch spans more days' totals than a transaction may hold.
+                # One record is at fault, or the batch spans more totals than a transaction may hold.
                 for key in batch:
-                    await review([key], lane)
+                    await run_batch([key], lane)
 
         async def run_lane(lane: int) -> None:
             for batch in groups[lane::_LANES]:
-                await review(batch, lane)
+                await run_batch(batch, lane)
 
         async with asyncio.TaskGroup() as tasks:
             for lane in range(min(_LANES, len(groups))):
@@ -94,27 +158,34 @@ class Settlement(Generic[S]):
         if failures:
             raise failures[0]
 
-    def _review_batch(self, keys: Sequence[str], lane: int, tx: Transaction) -> list[S]:
-        """Returns the records for which this run has to call the wallet."""
-        now_ms = self._house.clock()
+    def _read(self, tx: Transaction, keys: Sequence[str]) -> list[S]:
         tx.prefetch(*((self._kind, key) for key in keys))
+        return [record for key in keys if (record := tx.get(self._kind, key))]
+
+    def _review_batch(self, keys: Sequence[str], lane: int, tx: Transaction) -> list[S]:
+        now_ms = self._house.clock()
         owing: list[S] = []
-        tallies: list[Tally] = []
-        for key in keys:
-            if (stored := tx.get(self._kind, key)) is None:
+        tallies: list[tuple[str, Tally]] = []
+        for stored in self._read(tx, keys):
+            # While replicas are being replaced, a newer one may serve a game that this one lacks.
+            if stored.review_ms is None or (rulebook := self._rulebooks.get(stored.game)) is None:
                 continue
-            if stored.stake and stored.stake.retry_ms is not None:
-                if (stake := self._house.cashier.take_over(stored.stake, now_ms)) is None:
-                    continue
-                record = replace(stored, stake=stake)
-            elif stored.review_ms is not None:
-                record, counted = self._review(stored, now_ms)
-                tallies += counted
-            else:
-                continue
+            record, counted = self._review(self._house, rulebook, stored, now_ms)
+            tallies += [(record.game, tally) for tally in counted]
             if record != stored:
                 tx.put(record)
-            if record.stake and record.stake.retry_ms is not None:
+            if record.stake and record.stake != stored.stake and record.stake.retry_ms is not None:
                 owing.append(record)
-        add_to_totals(tx, self._game, lane, tallies)
+        add_to_totals(tx, lane, tallies)
         return owing
+
+    def _take_over_batch(self, keys: Sequence[str], _: int, tx: Transaction) -> list[S]:
+        now_ms = self._house.clock()
+        taken = [
+            replace(record, stake=stake)
+            for record in self._read(tx, keys)
+            if record.stake and (stake := self._house.cashier.take_over(record.stake, now_ms))
+        ]
+        for record in taken:
+            tx.put(record)
+        return taken

@@ -1,17 +1,9 @@
-"""Plays a game's rounds in batches, on several cores, with the same result however many there are.
-
-A game's `simulation` module has:
-
-    PARAMETERS                           its own options
-    play(chance, rounds, **parameters)   plays that many rounds and returns a Counter of what happened
-    judge(counts, **parameters)          holds the summed Counters against theory: Estimates and Fits
-"""
+"""Plays a game's rounds in batches, on several cores, with the same result however many there are."""
 
 import signal
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import partial
-from multiprocessing import Pool
 from random import Random
 
 BATCH_ROUNDS = 10_000
@@ -32,6 +24,8 @@ def _play_batch(play: Play, seed: str, rounds: int, first: int) -> tuple[int, Co
 
 
 def run(play: Play, rounds: int, seed: str, jobs: int | None, on_progress: Callable[[int], object]) -> Counts:
+    from multiprocessing import Pool  # Every start loads this module, and only `simulate` needs the pool.
+
     counts: Counts = Counter()
     # Ctrl-C is for the parent alone, which ends the workers.
     with Pool(jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:

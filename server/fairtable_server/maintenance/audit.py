@@ -1,4 +1,4 @@
-"""The audit of a whole store."""
+"""`fairtable audit`: the books and the damage of the store that the settings name."""
 
 from collections.abc import Callable
 
@@ -8,23 +8,13 @@ from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store, store_file
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.vault import Vault
-from fairtable_server.engine.audit import Audit, Summary
-from fairtable_server.games import GAMES, game_module
+from fairtable_server.engine.audit import Summary
+from fairtable_server.games import installed_games
 from fairtable_server.maintenance.offline import all_kinds
-from fairtable_server.ports.store import RecordDamaged, Store
+from fairtable_server.office.audit import audit_store
+from fairtable_server.ports.store import RecordDamaged
 from fairtable_server.runtime.damage import find_damage
 from fairtable_server.runtime.store_header import read_header
-
-
-async def audit_store(store: Store, vault: Vault, report: Callable[[str], None]) -> Summary:
-    """Reads and never writes. `report` gets a line for each difference and each unsettled transaction."""
-    audit = Audit(store, vault, report)
-    totals_before = await audit.day_totals()
-    for game in GAMES:
-        await game_module(game, "books").audit_books(audit)
-    await audit.wallets()
-    await audit.compare_day_totals(totals_before)
-    return audit.summary
 
 
 async def audit_configured_store(settings: Settings, report: Callable[[str], None]) -> Summary:
@@ -38,7 +28,7 @@ async def audit_configured_store(settings: Settings, report: Callable[[str], Non
         header.check_key(vault)
         summary = Summary()
         try:
-            summary = await audit_store(store, vault, report)
+            summary = await audit_store(store, vault, list(installed_games().values()), report)
         except RecordDamaged as refusal:
             report(f"The check of the books stopped at {refusal.kind_name} {refusal.key}.")
         unread = [kind for kind in all_kinds(settings, store) if kind.kind_name not in summary.checked]

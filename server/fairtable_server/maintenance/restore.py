@@ -13,14 +13,13 @@ from fairtable_server.adapters.sqlite.store import FILE_NAME
 from fairtable_server.app.casino import build_casino
 from fairtable_server.app.claiming import marker_with
 from fairtable_server.app.data_folder import SWAP_FOLDER, flush, hold_data_folder, keep_new_secrets, read_kept_secrets
-from fairtable_server.app.operator import open_desks
 from fairtable_server.app.secrets import with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.store_marker import mark_store_made, read_marker, store_files
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.time import system_clock
 from fairtable_server.core.vault import Vault
-from fairtable_server.games import GAMES
+from fairtable_server.engine.wiring import require_played_games
 from fairtable_server.maintenance.backup import verify_checksum
 from fairtable_server.maintenance.offline import log_all_damage, opened, require_embedded
 from fairtable_server.maintenance.upgrade.files import read_file_header
@@ -100,14 +99,16 @@ async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozense
         header.check_state("backup")
         # Nothing is signed here, and a machine that lost its data folder may have no JWT_SECRET.
         unsigned = settings.model_copy(update={"jwt_secret": settings.secret_key, "smtp_host": ""})
-        house = build_casino(unsigned, store, LocalTasks(), None).house
+        casino = build_casino(unsigned, store, LocalTasks(), None)
+        house = casino.house
         header.check_key(house.vault)
         await log_all_damage(settings, store)
+        await require_played_games(store, casino.games)
         restored = Restored(header.backed_up_ms)
-        for desk in open_desks(house, GAMES):
-            async for record in desk.recover():
+        for archive in casino.archives:
+            async for record in archive.recover():
                 restored.ended_count += 1
-                play = await play_form(desk, record)
+                play = await play_form(archive, record)
                 if play.token_id or play.wallet.name == "platform":
                     restored.to_reconcile.append(play)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable_server.core.ids import reference_floor
 from fairtable_server.core.time import DAY_MS, sortable
-from fairtable_server.engine.archive import Desk, Span
+from fairtable_server.engine.archive import Archive, Span
 from fairtable_server.engine.house import House
 from fairtable_server.office.reading import read_game, read_span
 from fairtable_server.office.views import movement_form
@@ -15,31 +15,34 @@ from fairtable_server.ports.store import Store, scan_pages
 from fairtable_server.runtime.paging import read_page_size
 from fairtable_server.wallet.ledger import LedgerEntry
 
-# With 200 bets in every spin, such a page is still under the 4 MB that gRPC clients accept.
 MAX_EXPORT_PAGE_SIZE = 500
 MAX_STEPS_PER_PAGE = 2000
+# Spins of many bets end a page sooner, which keeps it quick and well under the 4 MB that gRPC clients accept.
+MAX_PAGE_BYTES = 512 * 1024
 
 P = TypeVar("P")
-Row = TypeVar("Row")
 # Which scan, the record's key, and the number of the last round that was passed in it.
 Place = tuple[int, str, int]
 
 
-async def fill_page(steps: AsyncIterator[tuple[P, Row | None]], size: int) -> tuple[list[Row], P | None]:
+async def fill_page(
+    steps: AsyncIterator[tuple[P, pb.RoundRowForm | None]], size: int
+) -> tuple[list[pb.RoundRowForm], P | None]:
     """The rows, and the place of the last step taken if any step is left."""
-    rows: list[Row] = []
-    last, taken = None, 0
+    rows: list[pb.RoundRowForm] = []
+    last, taken, size_bytes = None, 0, 0
     async for place, row in steps:
-        if taken == MAX_STEPS_PER_PAGE or (row is not None and len(rows) == size):
+        if taken == MAX_STEPS_PER_PAGE or (row is not None and (len(rows) == size or size_bytes > MAX_PAGE_BYTES)):
             return rows, last
         if row is not None:
             rows.append(row)
+            size_bytes += row.ByteSize()
         last, taken = place, taken + 1
     return rows, None
 
 
-async def export_ledger(house: House, desks: Sequence[Desk[Any]], form: pb.ExportForm) -> pb.MovementForms:
-    span, game = read_span(form.since, form.until), read_game(form.game, desks)
+async def export_ledger(house: House, archives: Sequence[Archive[Any]], form: pb.ExportForm) -> pb.MovementForms:
+    span, game = read_span(form.since, form.until), read_game(form.game, archives)
     size = read_page_size(form.page_size, MAX_EXPORT_PAGE_SIZE)
     listing = f"ledger {span} {game}"
     after = house.pager.position(listing, form.page_token) or sortable(span.since_ms)
@@ -50,40 +53,40 @@ async def export_ledger(house: House, desks: Sequence[Desk[Any]], form: pb.Expor
     )
 
 
-async def export_rounds(house: House, desks: Sequence[Desk[Any]], form: pb.ExportForm) -> pb.RoundRowForms:
-    span, game = read_span(form.since, form.until), read_game(form.game, desks)
+async def export_rounds(house: House, archives: Sequence[Archive[Any]], form: pb.ExportForm) -> pb.RoundRowForms:
+    span, game = read_span(form.since, form.until), read_game(form.game, archives)
     size = read_page_size(form.page_size, MAX_EXPORT_PAGE_SIZE)
     listing = f"rounds {span} {game}"
     start = json.loads(house.pager.position(listing, form.page_token) or '[0, "", 0]')
-    chosen = [desk for desk in desks if game in ("", desk.game)]
-    rows, last = await fill_page(_walk(house.store, chosen, span, start), size)
+    chosen = [archive for archive in archives if not game or game in archive.games]
+    rows, last = await fill_page(_walk(house.store, chosen, game, span, start), size)
     return pb.RoundRowForms(rounds=rows, next_page_token=house.pager.token(listing, json.dumps(last)) if last else "")
 
 
-def _scans(desk: Desk[Any], span: Span) -> list[tuple[str, int, int]]:
+def _scans(archive: Archive[Any], span: Span) -> list[tuple[str, int, int]]:
     """Where the span's rounds are: indexes in the order of keys, each with the start times to read."""
-    if desk.overnight_index is None:
+    if archive.overnight_index is None:
         return [("key", *span)]
     midnight_ms = span.since_ms - span.since_ms % DAY_MS
-    return [(desk.overnight_index, 0, midnight_ms), ("key", midnight_ms, span.until_ms)]
+    return [(archive.overnight_index, 0, midnight_ms), ("key", midnight_ms, span.until_ms)]
 
 
 async def _walk(
-    store: Store, desks: Sequence[Desk[Any]], span: Span, start: Place
+    store: Store, archives: Sequence[Archive[Any]], game: str, span: Span, start: Place
 ) -> AsyncIterator[tuple[Place, pb.RoundRowForm | None]]:
-    scans = [(desk, *scan) for desk in desks for scan in _scans(desk, span)]
+    scans = [(archive, *scan) for archive in archives for scan in _scans(archive, span)]
     first_scan, first_key, first_round = start
-    for number, (desk, index, since_ms, until_ms) in list(enumerate(scans))[first_scan:]:
+    for number, (archive, index, since_ms, until_ms) in list(enumerate(scans))[first_scan:]:
         resumed = number == first_scan and first_key
         # Keys are of one length, so this starts the scan at the record that the last page stopped in, or just before.
         after = first_key[:-1] if resumed else reference_floor(since_ms)
-        pages = scan_pages(store, desk.kind, index, after=after, before=reference_floor(until_ms), page_size=128)
+        pages = scan_pages(store, archive.kind, index, after=after, before=reference_floor(until_ms), page_size=128)
         async for page in pages:
             for record in page:
                 if resumed and record.key < first_key:
                     continue
                 passed = first_round if resumed and record.key == first_key else 0
                 yield (number, record.key, passed), None
-                if not desk.shuts_out(record):
-                    async for round_number, row in desk.rounds(record, span, passed):
+                if archive.is_exported(record) and game in ("", archive.game_of(record)):
+                    async for round_number, row in archive.rows(record, span, passed):
                         yield (number, record.key, round_number), row

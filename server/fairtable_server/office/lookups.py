@@ -12,7 +12,7 @@ from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.core.ids import REFERENCE_LENGTH, is_reference
 from fairtable_server.core.players import fold_name
-from fairtable_server.engine.archive import Desk, IndexRange, Span
+from fairtable_server.engine.archive import Archive, IndexRange, Span
 from fairtable_server.engine.house import House
 from fairtable_server.office import views
 from fairtable_server.office.exports import fill_page
@@ -21,62 +21,60 @@ from fairtable_server.ports.store import LAST_CHARACTER, Record, require
 from fairtable_server.runtime.paging import read_page_size
 from fairtable_server.runtime.pauses import SWITCHES_KEY, PauseSwitches
 from fairtable_server.wallet.accounts import Account, funding_transaction_id
-from fairtable_server.wallet.ledger import LedgerEntry, owner_key
-from fairtable_server.wallet.stakes import Staked, credit_id, debit_id
-
-
-def wallet_owners(player: str) -> list[str]:
-    """Who this name could be on either wallet."""
-    return [owner_key("built-in", player.lower()), owner_key("platform", player)]
+from fairtable_server.wallet.ledger import LedgerEntry
+from fairtable_server.wallet.platforms import wallet_owners
+from fairtable_server.wallet.stakes import Staked, credit_id, debit_id, ledger_keys
 
 
 class Lookups:
-    def __init__(self, house: House, desks: Sequence[Desk[Any]]) -> None:
+    def __init__(self, house: House, archives: Sequence[Archive[Any]]) -> None:
         self._house = house
-        self._desks = desks
+        self._archives = archives
 
     async def dossier(self, form: pb.LookUpForm) -> pb.DossierForm:
         store, pager = self._house.store, self._house.pager
         quoted = read_name(form.id, "id")
         size = read_page_size(form.page_size)
-        if (found := await self._find(quoted)) is None:
+        if (found := await self.find(quoted)) is None:
             funding_id = quoted.removeprefix(funding_transaction_id(""))
             if funding := await store.get(LedgerEntry, funding_transaction_id(funding_id)):
                 return pb.DossierForm(movements=[views.movement_form(funding)])
             raise Refusal(Code.NOT_FOUND, "PLAY_NOT_FOUND", "names no session, round, game or transaction", field="id")
-        desk, record = found
+        archive, record = found
         listing = f"dossier {record.key}"
         after = int(pager.position(listing, form.page_token) or 0)
-        rounds, last = await fill_page(desk.rounds(record, Span(), after), size)
-        entries = await store.get_many(LedgerEntry, [debit_id(record.key), credit_id(record.key)])
+        rounds, last = await fill_page(archive.rows(record, Span(), after), size)
+        entries = await store.get_many(LedgerEntry, ledger_keys(record.key))
         return pb.DossierForm(
-            play=await views.play_form(desk, record),
+            play=await views.play_form(archive, record),
             movements=[views.movement_form(entry) for entry in entries if entry],
             rounds=rounds,
             next_page_token=pager.token(listing, str(last)) if last else "",
         )
 
-    async def _find(self, quoted: str) -> tuple[Desk[Any], Record] | None:
+    async def find(self, quoted: str) -> tuple[Archive[Any], Record] | None:
         start = quoted[:REFERENCE_LENGTH]
         public = is_reference(start) and quoted in (start, debit_id(start), credit_id(start))
-        for desk in self._desks:
-            reference = await desk.reference_for(quoted) or (public and start)
-            if reference and (record := await self._house.store.get(desk.kind, reference)):
-                return desk, record
+        for archive in self._archives:
+            reference = await archive.reference_for(quoted) or (public and start)
+            if reference and (record := await self._house.store.get(archive.kind, reference)):
+                return archive, record
         return None
 
     async def player(self, form: pb.PlayerQueryForm) -> pb.PlayerForm:
         store = self._house.store
         player = read_name(form.player, "player")
-        desk_of = {index_range: desk for desk in self._desks for index_range in await desk.ranges(player)}
-        found, token = await self._merged(list(desk_of), attrgetter("key"), form, descending=True)
+        archive_of = {
+            index_range: archive for archive in self._archives for index_range in await archive.ranges(player)
+        }
+        found, token = await self._merged(list(archive_of), attrgetter("key"), form, descending=True)
 
-        async def play_form(desk: Desk[Any], record: Record) -> pb.PlayForm:
-            if not isinstance(record, desk.kind):
-                record = require(await store.get(desk.kind, record.key[:REFERENCE_LENGTH]))
-            return await views.play_form(desk, record)
+        async def play_form(archive: Archive[Any], record: Record) -> pb.PlayForm:
+            if not isinstance(record, archive.kind):
+                record = require(await store.get(archive.kind, record.key[:REFERENCE_LENGTH]))
+            return await views.play_form(archive, record)
 
-        plays = await asyncio.gather(*(play_form(desk_of[index_range], record) for index_range, record in found))
+        plays = await asyncio.gather(*(play_form(archive_of[index_range], record) for index_range, record in found))
         # No account starts with an underscore, and Datastore reserves some keys that do.
         account = None if player.startswith("_") else await store.get(Account, player.lower())
         switches = await store.get(PauseSwitches, SWITCHES_KEY) or PauseSwitches()
@@ -89,15 +87,19 @@ class Lookups:
         )
 
     async def movements(self, form: pb.PlayerQueryForm) -> pb.MovementForms:
-        owners = wallet_owners(read_name(form.player, "player"))
+        owners = await wallet_owners(self._house.store, read_name(form.player, "player"))
         ranges = [IndexRange(LedgerEntry, "by_owner", f"{owner}/") for owner in owners]
         found, token = await self._merged(ranges, attrgetter("time_ms"), form, descending=True)
         return pb.MovementForms(movements=[views.movement_form(entry) for _, entry in found], next_page_token=token)
 
     async def unsettled(self, form: pb.PageForm) -> pb.PlayForms:
-        desk_of = {IndexRange(desk.kind, "by_unsettled"): desk for desk in self._desks if issubclass(desk.kind, Staked)}
-        found, token = await self._merged(list(desk_of), attrgetter("by_unsettled"), form, descending=False)
-        plays = [await views.play_form(desk_of[index_range], record) for index_range, record in found]
+        archive_of = {
+            IndexRange(archive.kind, "by_unsettled"): archive
+            for archive in self._archives
+            if issubclass(archive.kind, Staked)
+        }
+        found, token = await self._merged(list(archive_of), attrgetter("by_unsettled"), form, descending=False)
+        plays = [await views.play_form(archive_of[index_range], record) for index_range, record in found]
         return pb.PlayForms(plays=plays, next_page_token=token)
 
     async def _merged(

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from fairtable_server.core.errors import invalid, missing
-from fairtable_server.engine.archive import END_OF_TIME_MS, Desk, Span
+from fairtable_server.engine.archive import END_OF_TIME_MS, Archive, Span
 
 MAX_NAME_LENGTH = 256
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -19,9 +19,9 @@ def read_name(typed: str, field: str, most: int = MAX_NAME_LENGTH) -> str:
     return name
 
 
-def read_game(typed: str, desks: Sequence[Desk[Any]]) -> str:
+def read_game(typed: str, archives: Sequence[Archive[Any]]) -> str:
     """Empty if none was given."""
-    games = [desk.game for desk in desks]
+    games = [game for archive in archives for game in archive.games]
     if (game := typed.strip().lower()) and game not in games:
         raise invalid("game", f"must be one of: {', '.join(games)}")
     return game

@@ -1,14 +1,13 @@
 """AdminService."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.money import check_amount, format_cents
-from fairtable_server.engine.archive import Desk
+from fairtable_server.engine.game import Game, PlayComponent
 from fairtable_server.engine.house import House
-from fairtable_server.office import exports, reports, switches, views
+from fairtable_server.office import exports, reports, switches, views, withheld
 from fairtable_server.office.actions import OperatorAction, record_action
 from fairtable_server.office.lookups import Lookups
 from fairtable_server.ports.rpc import Call
@@ -24,11 +23,12 @@ MAX_FUNDING_ID_LENGTH = 128
 class AdminServicer:
     descriptor = pb.DESCRIPTOR.services_by_name["AdminService"]
 
-    def __init__(self, house: House, desks: Sequence[Desk[Any]], count_play: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, house: House, games: Sequence[Game], play: PlayComponent) -> None:
         self._house = house
-        self._desks = desks
-        self._count_play = count_play
-        self._lookups = Lookups(house, desks)
+        self._games = games
+        self._play = play
+        self._archives = play.archives
+        self._lookups = Lookups(house, play.archives)
 
     async def CreateWalletPlayer(self, form: pb.CreateWalletPlayerForm, call: Call) -> pb.WalletPlayerForm:
         player_id = accounts.read_player_id(form.player_id)
@@ -94,17 +94,20 @@ class AdminServicer:
     async def ListUnsettled(self, form: pb.PageForm, call: Call) -> pb.PlayForms:
         return await self._lookups.unsettled(form)
 
+    async def ResolveWithheld(self, form: pb.ResolveWithheldForm, call: Call) -> pb.PlayForm:
+        return await withheld.resolve(self._house, self._lookups, form, call)
+
     async def GetTotals(self, form: pb.GetTotalsForm, call: Call) -> pb.TotalForms:
-        return await reports.totals(self._house, self._desks, form, self._count_play)
+        return await reports.totals(self._house, self._games, self._play, form)
 
     async def ExportRounds(self, form: pb.ExportForm, call: Call) -> pb.RoundRowForms:
-        return await exports.export_rounds(self._house, self._desks, form)
+        return await exports.export_rounds(self._house, self._archives, form)
 
     async def ExportLedger(self, form: pb.ExportForm, call: Call) -> pb.MovementForms:
-        return await exports.export_ledger(self._house, self._desks, form)
+        return await exports.export_ledger(self._house, self._archives, form)
 
     async def SetPause(self, form: pb.SetPauseForm, call: Call) -> pb.PausesForm:
-        return await switches.set_pause(self._house, self._desks, form, call)
+        return await switches.set_pause(self._house, self._archives, form, call)
 
     async def GetPauses(self, form: pb.GetPausesForm, call: Call) -> pb.PausesForm:
         return views.pauses_form(await self._house.store.get(PauseSwitches, SWITCHES_KEY) or PauseSwitches())

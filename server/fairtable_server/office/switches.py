@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fairtable.admin.v1 import admin_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.core.players import fold_name
-from fairtable_server.engine.archive import Desk
+from fairtable_server.engine.archive import Archive
 from fairtable_server.engine.house import House
 from fairtable_server.office.actions import record_action
 from fairtable_server.office.reading import read_game, read_name
@@ -23,8 +23,8 @@ MAX_PAUSED_PLAYERS = 1000
 MAX_PAUSED_BYTES = 300_000
 
 
-async def set_pause(house: House, desks: Sequence[Desk[Any]], form: pb.SetPauseForm, call: Call) -> pb.PausesForm:
-    game = read_game(form.game, desks)
+async def set_pause(house: House, archives: Sequence[Archive[Any]], form: pb.SetPauseForm, call: Call) -> pb.PausesForm:
+    game = read_game(form.game, archives)
     player = form.player and fold_name(read_name(form.player, "player"))
     if form.everything + bool(game) + bool(player) != 1:
         raise Refusal(Code.INVALID_ARGUMENT, "INVALID_FIELD", "Give exactly one of everything, game and player.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fairtable.admin.v1 import admin_pb2 as pb
-from fairtable_server.engine.archive import Desk
+from fairtable_server.engine.archive import Archive
 from fairtable_server.office.actions import OperatorAction
 from fairtable_server.ports.store import Record
 from fairtable_server.runtime.paging import timestamp
@@ -12,9 +12,9 @@ from fairtable_server.wallet.ledger import LedgerEntry
 from fairtable_server.wallet.stakes import Stake, Staked, credit_id, debit_id
 
 
-async def play_form(desk: Desk[Any], record: Record) -> pb.PlayForm:
-    form = await desk.summary(record)
-    form.game, form.reference = desk.game, record.key
+async def play_form(archive: Archive[Any], record: Record) -> pb.PlayForm:
+    form = await archive.summary(record)
+    form.game, form.reference = archive.game_of(record), record.key
     if isinstance(record, Staked) and record.stake:
         form.wallet.CopyFrom(_wallet_form(record.stake, record.key))
     return form
@@ -22,7 +22,12 @@ async def play_form(desk: Desk[Any], record: Record) -> pb.PlayForm:
 
 def _wallet_form(stake: Stake, reference: str) -> pb.WalletStateForm:
     form = pb.WalletStateForm(
-        name=stake.wallet, state=stake.state, failed_attempts=stake.failed_attempts, last_failure=stake.last_failure
+        name=stake.wallet,
+        state=stake.state,
+        failed_attempts=stake.failed_attempts,
+        last_failure=stake.last_failure,
+        withheld=stake.withheld,
+        settled_by_hand=stake.settled_by_hand,
     )
     if stake.unsettled_since_ms is not None:
         crediting = stake.state == "crediting"
@@ -35,7 +40,7 @@ def _wallet_form(stake: Stake, reference: str) -> pb.WalletStateForm:
 def movement_form(entry: LedgerEntry) -> pb.MovementForm:
     return pb.MovementForm(
         time=timestamp(entry.time_ms),
-        transaction_id=entry.key,
+        transaction_id=debit_id(entry.reference) if entry.movement == "rollback" else entry.key,
         wallet=entry.wallet,
         player=entry.player_id,
         movement=entry.movement,
@@ -43,6 +48,7 @@ def movement_form(entry: LedgerEntry) -> pb.MovementForm:
         balance_cents=entry.balance_cents,
         game=entry.game,
         reference=entry.reference,
+        rolled_back=entry.rolled_back,
     )
 
 

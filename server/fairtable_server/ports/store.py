@@ -135,7 +135,7 @@ def store_unavailable(cause: str) -> Refusal:
     return Refusal(Code.UNAVAILABLE, "STORE_UNAVAILABLE", message)
 
 
-def require(record: R | None) -> R:
+def require(record: T | None) -> T:
     """For a record that another one points to."""
     if record is None:
         raise LookupError("a record that another one points to is missing from the store")

@@ -4,9 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from fairtable.v1.common_pb2 import LimitsForm
-from fairtable_server.core.errors import invalid
-from fairtable_server.core.money import format_cents, parse_cents
+from fairtable_server.core.money import parse_cents
 from fairtable_server.core.time import HOUR_MS
 
 Cents = Annotated[int, BeforeValidator(parse_cents), Field(gt=0, validate_default=False)]
@@ -19,6 +17,8 @@ class Policy(BaseModel):
     min_stake_cents: Cents = Field(10, validation_alias="min_stake")
     max_stake_cents: Cents = Field(10_000_00, validation_alias="max_stake")
     max_payout_cents: Cents = Field(1_000_000_00, validation_alias="max_payout")
+    # Besides having none, a JWT's `aud` may name one of these. Commas separate them.
+    jwt_audiences: str = "fairtable"
     max_bets: int = Field(200, ge=1, le=1000)
     idle_hours: float = Field(24, gt=0, le=24 * 365)
     platform_timeout_seconds: float = Field(3, gt=0, le=60)
@@ -35,15 +35,3 @@ class Policy(BaseModel):
     @property
     def idle_ms(self) -> int:
         return int(self.idle_hours * HOUR_MS)
-
-    def check_stake(self, stake_cents: int, field: str) -> None:
-        if not self.min_stake_cents <= stake_cents <= self.max_stake_cents:
-            bounds = f"{format_cents(self.min_stake_cents)} to {format_cents(self.max_stake_cents)}"
-            raise invalid(field, f"must be {bounds}, not {format_cents(stake_cents)}", "STAKE_OUT_OF_RANGE")
-
-    def limits_form(self) -> LimitsForm:
-        return LimitsForm(
-            min_stake_cents=self.min_stake_cents,
-            max_stake_cents=self.max_stake_cents,
-            max_payout_cents=self.max_payout_cents,
-        )

@@ -1,4 +1,8 @@
-"""Request ids: a repeated call gets its first answer and changes nothing."""
+"""Request ids: a repeated call gets its first answer and changes nothing.
+
+Most calls keep that answer in a StoredAnswer. A spin or a move is its own answer, so the engine keeps the id in the
+record of the play, which saves a write. Both ways go through `read_request_id` and `require_same_request`.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -42,9 +46,11 @@ def fingerprint(action: str, *details: object) -> bytes:
     return hashlib.blake2s(repr((action, details)).encode(), digest_size=8).digest()
 
 
-def request_id_reused() -> Refusal:
-    message = "was already used for a different request. Give each request its own id."
-    return Refusal(Code.ALREADY_EXISTS, "REQUEST_ID_REUSED", message, field="request_id")
+def require_same_request(first: object, now: object) -> None:
+    """For an id that was used before: what was asked then, and what is asked now."""
+    if first != now:
+        message = "was already used for a different request. Give each request its own id."
+        raise Refusal(Code.ALREADY_EXISTS, "REQUEST_ID_REUSED", message, field="request_id")
 
 
 class Request:
@@ -58,16 +64,20 @@ class Request:
         self._lifetime_ms = lifetime_ms
         self.address: Address | None = (StoredAnswer, key) if key else None
 
+    @property
+    def reads(self) -> tuple[Address | None, ...]:
+        return (self.address,)
+
     def recall(self, tx: Transaction, stands: Callable[[bytes], object] = lambda _: True) -> bytes | None:
         """The first answer, if there is one. An answer that no longer `stands` frees the id."""
-        replay = tx.get(StoredAnswer, self._key) if self._key else None
-        if replay is None or replay.expires_ms <= self._now_ms:
+        stored = tx.get(StoredAnswer, self._key) if self._key else None
+        # An answer that holds a token ends on time. Any other serves until it is deleted, whatever the clock says.
+        if stored is None or (self._lifetime_ms < DAY_MS and stored.expires_ms <= self._now_ms):
             return None
-        answer = self._vault.unseal(replay.sealed_answer, self._key)
+        answer = self._vault.unseal(stored.sealed_answer, self._key)
         if not stands(answer):
             return None
-        if replay.fingerprint != self._asked:
-            raise request_id_reused()
+        require_same_request(stored.fingerprint, self._asked)
         return answer
 
     def keep(self, tx: Transaction, answer: bytes, pad_to: int = 1) -> None:

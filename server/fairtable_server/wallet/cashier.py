@@ -1,28 +1,28 @@
 """Moves a game's money through whichever wallet the house has, exactly once.
 
-A game calls `open` and `close` inside its own transactions, then awaits `finish`. The built-in wallet books
+The engine calls `open` and `close` inside its own transactions, then awaits `finish`. The built-in wallet books
 in those same transactions, which leaves nothing to finish. For a platform they save the intent.
 """
 
 import asyncio
-from collections.abc import Awaitable
-from typing import TypeVar
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Generic, TypeVar
 
 import msgspec
-import structlog
 from cachetools import TTLCache
 from msgspec.structs import replace
 
 from fairtable_server.core.errors import Code, Refusal
-from fairtable_server.core.ids import digest
 from fairtable_server.core.time import SECOND_MS, Clock
 from fairtable_server.core.vault import Vault
 from fairtable_server.ports.platform import Booked, Declined, Identity, Platform, Transfer, Unanswered
 from fairtable_server.ports.store import Address, Store, T, Transaction, require
 from fairtable_server.ports.tasks import TaskQueue
 from fairtable_server.wallet import accounts
-from fairtable_server.wallet.ledger import LedgerEntry, WalletName, owner_key
-from fairtable_server.wallet.stakes import Stake, Staked, credit_id, debit_id
+from fairtable_server.wallet.ledger import LedgerEntry, Movement, WalletName, owner_key
+from fairtable_server.wallet.platforms import PlatformIdentity, recognise
+from fairtable_server.wallet.stakes import Stake, Staked, credit_id, debit_id, rollback_id
 
 S = TypeVar("S", bound=Staked)
 # None is a confirmation without a balance: a rollback's, or the built-in wallet's.
@@ -37,8 +37,6 @@ RECENT_VALIDATION_MS = 10 * SECOND_MS
 TASK_MARGIN_MS = 250
 CROWDED = "too many calls are already waiting for it"
 
-log = structlog.get_logger()
-
 
 class Holder(msgspec.Struct, frozen=True, gc=False):
     """A player whose token the wallet has accepted."""
@@ -48,6 +46,13 @@ class Holder(msgspec.Struct, frozen=True, gc=False):
     owner: str
     token: str
     balance_cents: int
+
+
+class OnceDebited(msgspec.Struct, Generic[S], frozen=True, gc=False):
+    """What the engine does to a record in the transaction that saves its confirmed debit, and what that reads."""
+
+    begin: Callable[[Transaction, S], S]
+    reads: Address
 
 
 class Cashier:
@@ -60,20 +65,28 @@ class Cashier:
         platform: Platform | None,
         timeout_seconds: float,
         max_calls_in_flight: int,
-        platform_id: str,
     ) -> None:
         self._store = store
         self._vault = vault
         self._clock = clock
         self._tasks = tasks
         self._platform = platform
-        self._platform_id = digest(platform_id)[:16]
+        self._identity = PlatformIdentity("", frozenset({""}))
         # How long an attempt is left alone before recovery takes it for dead.
         self._lease_ms = int(timeout_seconds * SECOND_MS) + SECOND_MS
         self._recent: TTLCache[str, Holder, int] = TTLCache(10_000, RECENT_VALIDATION_MS, clock)
         # Requests that wait for a slow platform must leave room for reveals, spins and poker.
         self._max_waiting = max(1, max_calls_in_flight * 3 // 4)
         self._waiting = 0
+
+    async def recognise_platform(self, url: str, platform_id: str) -> None:
+        """Called once, before any play on a platform."""
+        self._identity = await self._store.run(partial(recognise, url=url, platform_id=platform_id))
+
+    @property
+    def longest_wait_ms(self) -> int:
+        """No retry is put off for longer than this by a clock that is right."""
+        return RETRY_DELAYS_SECONDS[-1] * SECOND_MS + self._lease_ms
 
     async def identify(self, token: str, *, to_debit: bool = False) -> Holder:
         if not (token := token.strip()) or len(token) > MAX_TOKEN_LENGTH:
@@ -90,7 +103,8 @@ class Cashier:
             raise _refusal_for("INVALID_TOKEN") from None
         except Unanswered as failure:
             raise _refusal_for(str(failure)) from None
-        holder = Holder(wallet, found.player_id, owner_key(wallet, found.player_id), token, found.balance_cents)
+        owner = owner_key(wallet, found.player_id, self._identity.number)
+        holder = Holder(wallet, found.player_id, owner, token, found.balance_cents)
         if self._platform:
             self._recent[token] = holder
         return holder
@@ -108,7 +122,7 @@ class Cashier:
             self._waiting -= 1
 
     def reads_to_open(self, holder: Holder, reference: str) -> tuple[Address, ...]:
-        """What `open` will read, for the game's prefetch."""
+        """What `open` will read, for the caller's prefetch."""
         if holder.wallet == "platform":
             return ()
         return (accounts.Account, holder.player_id), (LedgerEntry, debit_id(reference))
@@ -116,16 +130,25 @@ class Cashier:
     def open(self, tx: Transaction, holder: Holder, game: str, reference: str, cents: int, now_ms: int) -> Stake:
         if holder.wallet == "platform":
             token = self._vault.seal(holder.token.encode(), reference)
-            stake = Stake("platform", holder.player_id, game, "debiting", cents, token, platform_id=self._platform_id)
-            return replace(stake, unsettled_since_ms=now_ms, retry_ms=now_ms + self._lease_ms)
+            return Stake(
+                "platform",
+                holder.player_id,
+                "debiting",
+                cents,
+                token,
+                unsettled_since_ms=now_ms,
+                retry_ms=now_ms + self._lease_ms,
+                platform_id=self._identity.name,
+                platform_number=self._identity.number,
+            )
         try:
             entry = accounts.book(tx, debit_id(reference), holder.player_id, "debit", cents, now_ms, game, reference)
         except Declined as declined:
             raise _refusal_for(declined.reason) from None
-        return Stake("built-in", holder.player_id, game, "held", cents, b"", entry.balance_cents)
+        return Stake("built-in", holder.player_id, "held", cents, b"", entry.balance_cents)
 
-    def owe(self, stake: Stake, credit_cents: int, now_ms: int) -> Stake:
-        """Fixes the payout and touches no wallet."""
+    def owe(self, stake: Stake, credit_cents: int, now_ms: int, *, after_ms: int = 0) -> Stake:
+        """Fixes the payout and touches no wallet. Recovery delivers it, no sooner than `after_ms` from now."""
         if stake.state != "held":
             raise RuntimeError(f"a stake that is {stake.state} cannot be paid out")
         if credit_cents == 0:
@@ -135,22 +158,22 @@ class Cashier:
             state="crediting",
             credit_cents=credit_cents,
             unsettled_since_ms=now_ms,
-            retry_ms=now_ms + self._lease_ms,
+            retry_ms=now_ms + after_ms,
         )
 
-    def close(self, tx: Transaction, stake: Stake, reference: str, credit_cents: int, now_ms: int) -> Stake:
+    def close(self, tx: Transaction, record: Staked, credit_cents: int, now_ms: int) -> Stake:
         """Fixes the payout, and pays it at once if the wallet is in this store."""
-        stake = self.owe(stake, credit_cents, now_ms)
-        return self._credit_built_in(tx, stake, reference, now_ms) if stake.wallet == "built-in" else stake
+        stake = self.owe(_stake_of(record), credit_cents, now_ms, after_ms=self._lease_ms)
+        return self._credit_built_in(tx, stake, record, now_ms) if stake.wallet == "built-in" else stake
 
-    async def finish(self, record: S, *, first: bool) -> S:
+    async def finish(self, record: S, *, first: bool, debited: OnceDebited[S] | None = None) -> S:
         """The record after the wallet's first answer. Only the request that saved the intent is `first` and
         makes the call; a repeat waits for it. A failed debit raises, and a failed credit stays pending."""
         if record.stake is None:
             return record
         if record.stake.retry_ms is not None:
             try:
-                record = await self._first_answer(record, first)
+                record = await self._first_answer(record, first, debited)
             except Refusal:
                 # The store failed after the payout was fixed. That stands, and recovery delivers it.
                 if _stake_of(record).state != "crediting":
@@ -160,35 +183,37 @@ class Cashier:
             raise _refusal_for(stake.last_failure or "it did not confirm the debit in time", voided=stake.failed)
         return record
 
-    async def _first_answer(self, record: S, first: bool) -> S:
+    async def _first_answer(self, record: S, first: bool, debited: OnceDebited[S] | None) -> S:
         if self._waiting < self._max_waiting:
-            return await self._counted(self.deliver(record) if first else self._wait_for_first_attempt(record))
+            return await self._counted(self.deliver(record, debited) if first else self._wait_for_first_attempt(record))
         return await self._conclude(record, Unanswered(CROWDED), self._clock()) if first else record
 
     def take_over(self, stake: Stake, now_ms: int) -> Stake | None:
         """The stake as recovery must save it before it calls `deliver`, or None if it is not recovery's turn."""
-        if stake.retry_ms is None or stake.retry_ms > now_ms:
+        # A retry that lies further ahead than any is put was saved while the clock was wrong.
+        if stake.retry_ms is None or now_ms < stake.retry_ms <= now_ms + self.longest_wait_ms:
             return None
         # A debit is sent once, by the player's request. After that a "no" could hide an earlier "yes".
         state = "rolling_back" if stake.state == "debiting" else stake.state
-        return replace(stake, state=state, retry_ms=now_ms + self._lease_ms)
+        since_ms = min(stake.unsettled_since_ms or now_ms, now_ms)
+        return replace(stake, state=state, unsettled_since_ms=since_ms, retry_ms=now_ms + self._lease_ms)
 
-    async def deliver(self, record: S) -> S:
+    async def deliver(self, record: S, debited: OnceDebited[S] | None = None) -> S:
         """Makes the wallet call that the record's state stands for, and saves the outcome."""
         sent = _stake_of(record)
         started_ms = self._clock()
         try:
-            outcome: Outcome = await self._call(sent, record.key)
+            outcome: Outcome = await self._call(sent, record.game, record.key)
         except (Declined, Unanswered) as failure:
-            log.warning("wallet call failed", reference=record.key, state=sent.state, cause=str(failure))
             outcome = failure
-        return await self._conclude(record, outcome, started_ms)
+        return await self._conclude(record, outcome, started_ms, debited)
 
-    async def _conclude(self, record: S, outcome: Outcome, started_ms: int) -> S:
+    async def _conclude(self, record: S, outcome: Outcome, started_ms: int, debited: OnceDebited[S] | None = None) -> S:
         """Saves an attempt's outcome, unless somebody else has moved the stake on, and books any next attempt."""
         sent = _stake_of(record)
 
         def save(tx: Transaction) -> S:
+            tx.prefetch((type(record), record.key), debited.reads if debited else None)
             current = require(tx.get(type(record), record.key))
             stake = _stake_of(current)
             if stake.state != sent.state:
@@ -196,59 +221,65 @@ class Cashier:
             if isinstance(outcome, Exception):
                 stake = _after_failure(stake, outcome, started_ms)
             else:
-                stake = self._after_success(tx, stake, record.key, outcome)
+                stake = self._after_success(tx, stake, record, outcome)
             current = replace(current, stake=stake)
+            if debited and stake.state == "held":
+                current = debited.begin(tx, current)
             tx.put(current)
             return current
 
         saved = await self._store.run(save)
-        if (retry_ms := _stake_of(saved).retry_ms) is not None:
-            delay_ms = max(0, retry_ms + TASK_MARGIN_MS - self._clock())
-            await self._tasks.enqueue("settle", f"{sent.game}/{record.key}", delay_ms=delay_ms)
+        await self.book_next_attempt(saved)
         return saved
 
-    async def _call(self, stake: Stake, reference: str) -> Booked | None:
+    async def book_next_attempt(self, record: Staked) -> None:
+        if (retry_ms := _stake_of(record).retry_ms) is not None:
+            delay_ms = min(max(0, retry_ms + TASK_MARGIN_MS - self._clock()), self.longest_wait_ms)
+            await self._tasks.enqueue("settle", f"{record.kind_name}/{record.key}", delay_ms=delay_ms)
+
+    async def _call(self, stake: Stake, game: str, reference: str) -> Booked | None:
         if stake.wallet == "built-in":
             return None
         if self._platform is None:
             raise Unanswered("PLATFORM_URL is not set")
-        if stake.platform_id != self._platform_id:
-            raise Unanswered("this play began on another platform; if it has only moved, set PLATFORM_ID")
+        if stake.platform_id not in self._identity.names:
+            raise Unanswered(
+                "this play began on another platform; if it has only moved, set PLATFORM_ID to its old URL"
+            )
         token = self._vault.unseal(stake.sealed_token, reference).decode()
         if stake.state == "crediting":
-            credit = Transfer(token, stake.player_id, credit_id(reference), stake.game, reference, stake.credit_cents)
+            credit = Transfer(token, stake.player_id, credit_id(reference), game, reference, stake.credit_cents)
             return await self._platform.credit(credit)
-        debit = Transfer(token, stake.player_id, debit_id(reference), stake.game, reference, stake.debit_cents)
+        debit = Transfer(token, stake.player_id, debit_id(reference), game, reference, stake.debit_cents)
         if stake.state == "debiting":
             return await self._platform.debit(debit)
         await self._platform.rollback(debit)
         return None
 
-    def _after_success(self, tx: Transaction, stake: Stake, reference: str, booked: Booked | None) -> Stake:
-        now_ms = self._clock()
+    def _after_success(self, tx: Transaction, stake: Stake, record: Staked, booked: Booked | None) -> Stake:
+        now_ms, reference = self._clock(), record.key
         if stake.wallet == "built-in":
-            return self._credit_built_in(tx, stake, reference, now_ms)
+            return self._credit_built_in(tx, stake, record, now_ms)
+
+        def enter(key: str, movement: Movement, cents: int) -> None:
+            facts = (cents, booked.balance_cents if booked else 0, now_ms, record.game, reference, 0)
+            tx.put(LedgerEntry(key, "platform", stake.player_id, movement, *facts, stake.platform_number, not booked))
+
         if booked is None:
+            enter(debit_id(reference), "debit", -stake.debit_cents)
+            enter(rollback_id(reference), "rollback", stake.debit_cents)
             return stake.at_rest("void")
-        facts = (booked.balance_cents, now_ms, stake.game, reference)
         if stake.state == "debiting":
-            tx.put(LedgerEntry(debit_id(reference), "platform", stake.player_id, "debit", -stake.debit_cents, *facts))
+            enter(debit_id(reference), "debit", -stake.debit_cents)
             return replace(stake.at_rest("held"), balance_after_debit_cents=booked.balance_cents)
-        tx.put(LedgerEntry(credit_id(reference), "platform", stake.player_id, "credit", stake.credit_cents, *facts))
+        enter(credit_id(reference), "credit", stake.credit_cents)
         return replace(stake.at_rest("settled"), balance_after_credit_cents=booked.balance_cents, xp=booked.xp)
 
-    def _credit_built_in(self, tx: Transaction, stake: Stake, reference: str, now_ms: int) -> Stake:
+    def _credit_built_in(self, tx: Transaction, stake: Stake, record: Staked, now_ms: int) -> Stake:
         if stake.state != "crediting":
             return stake
         entry = accounts.book(
-            tx,
-            credit_id(reference),
-            stake.player_id,
-            "credit",
-            stake.credit_cents,
-            now_ms,
-            stake.game,
-            reference,
+            tx, credit_id(record.key), stake.player_id, "credit", stake.credit_cents, now_ms, record.game, record.key
         )
         xp = stake.debit_cents // 100
         return replace(stake.at_rest("settled"), balance_after_credit_cents=entry.balance_cents, xp=xp)

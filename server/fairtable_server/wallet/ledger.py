@@ -7,14 +7,15 @@ from fairtable_server.core.time import sortable
 from fairtable_server.ports.store import Record
 
 WalletName = Literal["built-in", "platform"]
+Movement = Literal["funding", "debit", "credit", "rollback"]
 
 
-def owner_key(wallet: WalletName, player_id: str) -> str:
-    """Names a player inside keys and indexes. A platform's ids can be any text."""
-    return digest(f"{wallet} {player_id}")
+def owner_key(wallet: WalletName, player_id: str, platform_number: int = 0) -> str:
+    """Names a player inside keys and indexes. A platform's ids can be any text, and another platform's can be equal."""
+    return digest(f"{wallet}{platform_number or ''} {player_id}")
 
 
-class LedgerEntry(Record, frozen=True):
+class LedgerEntry(Record, frozen=True, omit_defaults=True):
     """Its key is the transaction id, so nothing is booked twice."""
 
     kind_name = "LedgerEntry"
@@ -23,7 +24,7 @@ class LedgerEntry(Record, frozen=True):
 
     wallet: WalletName
     player_id: str
-    movement: Literal["funding", "debit", "credit"]
+    movement: Movement
     # Negative for a debit.
     amount_cents: int
     # After the movement, as the wallet reported it.
@@ -33,11 +34,18 @@ class LedgerEntry(Record, frozen=True):
     reference: str = ""
     # Counts a built-in account's entries from 1. 0 on the platform, whose other movements we do not see.
     number: int = 0
+    platform_number: int = 0
+    # Marks a debit that got no answer, and its rollback. They cancel out, and the wallet gave no balance for them.
+    rolled_back: bool = False
+
+    @property
+    def owner(self) -> str:
+        return owner_key(self.wallet, self.player_id, self.platform_number)
 
     @property
     def by_owner(self) -> str:
         position = f"{self.number:013d}" if self.number else self.by_time
-        return f"{owner_key(self.wallet, self.player_id)}/{position}"
+        return f"{self.owner}/{position}"
 
     @property
     def by_time(self) -> str:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from fairtable_server.core.time import sortable
 from fairtable_server.ports.store import Record
-from fairtable_server.wallet.ledger import WalletName
+from fairtable_server.wallet.ledger import WalletName, owner_key
 
 StakeState = Literal["debiting", "held", "crediting", "settled", "rolling_back", "void"]
 
@@ -23,7 +23,6 @@ StakeState = Literal["debiting", "held", "crediting", "settled", "rolling_back",
 class Stake(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     wallet: WalletName
     player_id: str
-    game: str
     state: StakeState
     debit_cents: int
     # The platform wants the token back with the credit.
@@ -37,8 +36,17 @@ class Stake(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     retry_ms: int | None = None
     failed_attempts: int = 0
     last_failure: str = ""
-    # A digest of PLATFORM_ID: a payout goes to the platform that took the stake, or waits.
+    # A payout goes to the platform that took the stake, or waits. See `platforms`.
     platform_id: str = ""
+    platform_number: int = 0
+    # After a restore: nothing is sent until an operator says so.
+    withheld: bool = False
+    # An operator recorded that the credit or rollback is never to be sent.
+    settled_by_hand: bool = False
+
+    @property
+    def owner(self) -> str:
+        return owner_key(self.wallet, self.player_id, self.platform_number)
 
     @property
     def failed(self) -> bool:
@@ -63,25 +71,42 @@ def credit_id(reference: str) -> str:
     return f"{reference}-credit"
 
 
+def rollback_id(reference: str) -> str:
+    """The ledger's key alone. To the wallet, a rollback bears its debit's id."""
+    return f"{reference}-rollback"
+
+
+def ledger_keys(reference: str) -> tuple[str, str, str]:
+    return debit_id(reference), credit_id(reference), rollback_id(reference)
+
+
 class Staked(Record, frozen=True):
-    """A record that may hold a wallet's money, and that the `settle` job looks after. Its key is its reference."""
+    """A record that may hold a wallet's money, and that the `settle` job looks after. Its key is its reference.
 
-    indexes: ClassVar[tuple[str, ...]] = ("by_due", "by_unsettled")
-    timelines: ClassVar[tuple[str, ...]] = ("key", "by_due", "by_unsettled")
+    Reviews and retries have an index each, so that a wallet that hangs holds up neither the totals nor idle play.
+    """
 
+    indexes: ClassVar[tuple[str, ...]] = ("by_review", "by_retry", "by_unsettled")
+    timelines: ClassVar[tuple[str, ...]] = ("key", "by_review", "by_retry", "by_unsettled")
+
+    game: str
     stake: Stake | None
-    # When the game next wants to look at it: to count it, or to see whether it has gone idle.
+    # When to look at it next: to count it, or to see whether it has gone idle.
     review_ms: int | None
 
     @property
-    def by_due(self) -> str | None:
-        due_ms = (self.stake and self.stake.retry_ms) or self.review_ms
-        return None if due_ms is None else f"{sortable(due_ms)}/{self.key}"
+    def by_review(self) -> str | None:
+        return None if self.review_ms is None else f"{sortable(self.review_ms)}/{self.key}"
+
+    @property
+    def by_retry(self) -> str | None:
+        stake = self.stake
+        return None if stake is None or stake.retry_ms is None else f"{sortable(stake.retry_ms)}/{self.key}"
 
     @property
     def by_unsettled(self) -> str | None:
-        """Debits, credits and rollbacks that the wallet has failed to confirm, oldest first."""
+        """Credits and rollbacks that the wallet has failed to confirm or that are withheld, oldest first."""
         stake = self.stake
-        if stake is None or not stake.failed_attempts or stake.unsettled_since_ms is None:
+        if stake is None or stake.unsettled_since_ms is None or not (stake.failed_attempts or stake.withheld):
             return None
         return f"{sortable(stake.unsettled_since_ms)}/{self.key}"

@@ -2,12 +2,13 @@
 
 import asyncio
 
+from fairtable_server.games.mines.views import ROUND_TOKEN
+from fairtable_server.games.roulette.tokens import issue_token
+
 from fairtable.mines.v1 import mines_pb2 as mines
 from fairtable.poker.v1 import poker_pb2 as poker
 from fairtable.roulette.v1 import roulette_pb2 as roulette
 from fairtable_server.core.errors import Code, Refusal
-from fairtable_server.games.mines.views import ROUND_TOKEN
-from fairtable_server.games.roulette.tokens import issue_token
 from tests.support.server import JWT_SECRET
 from tests.wallet.simulation.chance import START_SECONDS
 

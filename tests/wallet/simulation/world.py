@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
+from fairtable_server.games.mines.records import MinesRound
+from fairtable_server.games.roulette.records import RouletteSession
 
 from fairtable_server.app.settings import Settings
 from fairtable_server.core.vault import Vault
-from fairtable_server.games.mines.records import MinesRound
-from fairtable_server.games.roulette.records import RouletteSession
 from fairtable_server.maintenance.audit import audit_store
 from fairtable_server.tools.reference_platform.wallet import open_session
 from fairtable_server.wallet.accounts import Account

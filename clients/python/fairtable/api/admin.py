@@ -326,6 +326,11 @@ class ResolveWithheldForm(Form):
     proto: pb.ResolveWithheldForm
     FIELDS = ("id", "resolution", "note", "request_id")
 
+    def __init__(self, id: str, resolution: Resolution, *, note: str = "", request_id: str = "") -> None:
+        self.proto = pb.ResolveWithheldForm(
+            id=id, resolution=RESOLUTION.number(resolution, "resolution"), note=note, request_id=request_id
+        )
+
     @property
     def id(self) -> str:
         """The reference of its round or session, or its transaction id."""
@@ -999,6 +1004,26 @@ class AdminService(blocking.Service):
             lambda page: page.plays,
         )
 
+    def resolve_withheld(
+        self, id: str, resolution: Resolution, *, note: str = "", request_id: str = "", timeout: float | None = None
+    ) -> PlayForm:
+        """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is
+        never to be sent.
+
+        Args:
+            id: The reference of its round or session, or its transaction id.
+            resolution: What to do with it. - `release`: Send it to the wallet, under its usual transaction
+            id. - `settled_by_hand`: Never send it: it was paid some other way, or is not owed.
+            note: Why, for the log of actions, in up to 256 characters. Required with `settled_by_hand`.
+            request_id: A repeat with this id gets the first answer.
+        """
+        return self._call(
+            "ResolveWithheld",
+            ResolveWithheldForm(id=id, resolution=resolution, note=note, request_id=request_id),
+            PlayForm,
+            timeout,
+        )
+
     def get_totals(
         self, *, first_day: str = "", last_day: str = "", game: str = "", timeout: float | None = None
     ) -> TotalForms:
@@ -1246,6 +1271,26 @@ class AsyncAdminService(aio.Service):
                 "ListUnsettled", PageForm(page_size=page_size, page_token=page_token), PlayForms, timeout
             ),
             lambda page: page.plays,
+        )
+
+    async def resolve_withheld(
+        self, id: str, resolution: Resolution, *, note: str = "", request_id: str = "", timeout: float | None = None
+    ) -> PlayForm:
+        """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is
+        never to be sent.
+
+        Args:
+            id: The reference of its round or session, or its transaction id.
+            resolution: What to do with it. - `release`: Send it to the wallet, under its usual transaction
+            id. - `settled_by_hand`: Never send it: it was paid some other way, or is not owed.
+            note: Why, for the log of actions, in up to 256 characters. Required with `settled_by_hand`.
+            request_id: A repeat with this id gets the first answer.
+        """
+        return await self._call(
+            "ResolveWithheld",
+            ResolveWithheldForm(id=id, resolution=resolution, note=note, request_id=request_id),
+            PlayForm,
+            timeout,
         )
 
     async def get_totals(

@@ -1,119 +1,145 @@
 """MinesService."""
 
-from functools import cache, partial
+from functools import cache
+from itertools import takewhile
 
 from fairtable.mines.v1 import mines_pb2 as pb
-from fairtable.v1.common_pb2 import ReturnForm
-from fairtable_server.core.errors import Refusal, invalid
-from fairtable_server.engine.house import House
-from fairtable_server.engine.seeds import read_client_seed
-from fairtable_server.games.mines import rules, views
-from fairtable_server.games.mines.records import GAME, MinesPlayer, MinesRound
-from fairtable_server.games.mines.rounds import Order, Rounds, begun, round_not_found
-from fairtable_server.ports.rpc import Call
-from fairtable_server.ports.store import Transaction
-from fairtable_server.runtime.request_ids import fingerprint, read_request_id
+from fairtable_server.engine import Call, Played, RoundServicer, SavedRound, Terms, return_percent_hundredths
+from fairtable_server.games.mines.rules import (
+    MINE_COUNTS,
+    TILES,
+    Bet,
+    Board,
+    MinesRules,
+    check_mine_count,
+    prize,
+    survival,
+)
+
+_REASONS = {"rules": pb.CASH_OUT_REASON_BOARD_CLEARED, "cap": pb.CASH_OUT_REASON_PAYOUT_CAP}
 
 
-def _check_mine_count(mine_count: int) -> None:
-    if mine_count not in rules.MINE_COUNTS:
-        raise invalid("mine_count", "must be 1 to 24")
+def _multiplier(board: Board, more_tiles: int = 0) -> int:
+    return prize(100, board.bet.mine_count, board.safe_count + more_tiles, board.terms)
 
 
-@cache
-def _ladder(mine_count: int) -> pb.LadderForm:
-    safe_counts = range(1, rules.TILES - mine_count + 1)
-    multipliers = [rules.multiplier_hundredths(mine_count, safe_count) for safe_count in safe_counts]
-    return pb.LadderForm(mine_count=mine_count, multipliers_hundredths=multipliers)
+def _worth(board: Board) -> int:
+    return prize(board.bet.stake_cents, board.bet.mine_count, board.safe_count, board.terms)
 
 
-class MinesServicer:
+class MinesServicer(RoundServicer[Bet, int, Board, pb.RoundForm]):
     descriptor = pb.DESCRIPTOR.services_by_name["MinesService"]
-
-    def __init__(self, house: House, rounds: Rounds) -> None:
-        self._house = house
-        self._rounds = rounds
+    record_form = pb.RoundForm
+    page_form = pb.RoundForms
+    choice_fields = ("bet_amount_cents", "mine_count", "revealed")
 
     async def StartRound(self, form: pb.StartRoundForm, call: Call) -> pb.StartedRoundForm:
-        house = self._house
-        _check_mine_count(form.mine_count)
-        asked = (form.bet_amount_cents, form.mine_count, read_client_seed(form.client_seed))
-        commitment = form.server_seed_hash.strip().lower()
-        holder = await house.cashier.identify(form.token or call.bearer, to_debit=True)
-        request = house.request_ids.request(holder.owner, form.request_id, fingerprint("start", *asked, commitment))
-        await house.pauses.refresh()
-        game, first = await house.store.run(partial(self._rounds.start, Order(holder, request, *asked, commitment)))
-        return views.started_form(house.vault, await house.cashier.finish(game, first=first))
+        played = await self.rounds.start(form, call, Bet(form.bet_amount_cents, form.mine_count))
+        return pb.StartedRoundForm(
+            ok=True,
+            round_id=played.round_id,
+            grid_size=TILES,
+            mine_count=form.mine_count,
+            new_balance_cents=played.balance_cents or 0,
+            server_seed_hash=played.proof.commitment,
+        )
 
     async def RevealTile(self, form: pb.RevealTileForm, call: Call) -> pb.RevealedTileForm:
-        house = self._house
-        reference = self._reference(form.round_id)
         tile = form.tile_index
-        if not 0 <= tile < rules.TILES:
-            raise invalid("tile_index", "must be 0 to 24")
-        game = await house.store.run(partial(self._rounds.reveal, reference, tile, read_request_id(form.request_id)))
-        if game.pending and game.revealed[-1] == tile:
-            game = await self._pay(game)
-        return views.revealed_form(house.vault, game, tile)
-
-    async def _pay(self, paid: MinesRound) -> MinesRound:
-        try:
-            paid, first = await self._house.store.run(partial(self._rounds.pay, paid.key))
-            return await self._house.cashier.finish(paid, first=first)
-        except Refusal:
-            # The reveal stands, so it is answered. The `settle` job pays.
-            return paid
+        played = await self.rounds.move(form, tile)
+        board = played.shown
+        if board.lost:
+            return pb.RevealedTileForm(
+                ok=True,
+                result=pb.TILE_RESULT_MINE,
+                tile_index=tile,
+                mine_positions=board.mines,
+                round_id=played.round_id,
+            )
+        reply = pb.RevealedTileForm(
+            ok=True,
+            result=pb.TILE_RESULT_SAFE,
+            tile_index=tile,
+            multiplier_hundredths=_multiplier(board),
+            potential_payout_cents=played.payout_cents or _worth(board),
+            safe_revealed=board.safe_count,
+            total_safe=TILES - board.bet.mine_count,
+        )
+        if played.ending is None:
+            reply.next_multiplier_hundredths = _multiplier(board, 1)
+            return reply
+        reply.mine_positions.extend(board.mines)
+        reply.cash_out_reason = _REASONS[played.ending]
+        return played.fill(reply)
 
     async def CashOut(self, form: pb.CashOutForm, call: Call) -> pb.PayoutForm:
-        house = self._house
-        cash_out = partial(self._rounds.cash_out, self._reference(form.round_id), read_request_id(form.request_id))
-        game, first = await house.store.run(cash_out)
-        return views.payout_form(house.vault, await house.cashier.finish(game, first=first))
-
-    async def GetCurrentRound(self, form: pb.WalletTokenForm, call: Call) -> pb.CurrentRoundForm:
-        house = self._house
-        holder = await house.cashier.identify(form.token or call.bearer)
-
-        def read(tx: Transaction) -> tuple[MinesPlayer, MinesRound | None]:
-            player = self._rounds.seat(holder.owner, tx)
-            return player, tx.get(MinesRound, player.last_round) if player.last_round else None
-
-        player, last = await house.store.run(read)
-        return pb.CurrentRoundForm(
-            ok=True,
-            balance_cents=holder.balance_cents,
-            limits=house.policy.limits_form(),
-            round=views.round_form(house.vault, last) if last and last.playable else None,
-            next_server_seed_hash=player.next_seed.commitment,
-            client_seed=player.client_seed,
-        )
-
-    async def GetRound(self, form: pb.RoundIdForm, call: Call) -> pb.RoundForm:
-        game = await self._house.store.get(MinesRound, self._reference(form.round_id))
-        return views.round_form(self._house.vault, begun(game))
-
-    async def ListRounds(self, form: pb.ListRoundsForm, call: Call) -> pb.RoundForms:
-        house = self._house
-        holder = await house.cashier.identify(form.token or call.bearer)
-        games, next_page_token = await house.pager.newest_first(
-            MinesRound, "by_player", f"{holder.owner}/", form.page_size, form.page_token
-        )
-        forms = [views.round_form(house.vault, game) for game in games]
-        return pb.RoundForms(ok=True, game=GAME, rounds=forms, next_page_token=next_page_token)
+        played = await self.rounds.cash_out(form)
+        board = played.shown
+        return played.fill(pb.PayoutForm(multiplier_hundredths=_multiplier(board), mine_positions=board.mines))
 
     async def GetPaytable(self, form: pb.GetPaytableForm, call: Call) -> pb.PaytableForm:
         if form.HasField("mine_count"):
-            _check_mine_count(form.mine_count)
-        numerator, denominator = rules.RETURN_TO_PLAYER.as_integer_ratio()
-        return pb.PaytableForm(
+            check_mine_count(form.mine_count)
+        terms, stake_cents = self.rounds.terms, form.bet_amount_cents
+        ladders = [_ladder(mines, terms) for mines in ([form.mine_count] if form.mine_count else MINE_COUNTS)]
+        table = pb.PaytableForm(
             ok=True,
-            limits=self._house.policy.limits_form(),
-            grid_size=rules.TILES,
-            ladders=map(_ladder, [form.mine_count] if form.mine_count else rules.MINE_COUNTS),
-            return_to_player=ReturnForm(numerator=numerator, denominator=denominator),
+            limits=self.rounds.limits.form(),
+            grid_size=TILES,
+            ladders=ladders,
+            return_to_player=terms.return_form(),
         )
+        if form.HasField("bet_amount_cents"):
+            self.rounds.limits.check_stake(stake_cents, "bet_amount_cents")
+            if lowest := [each for ladder in table.ladders for each in _add_payouts(ladder, stake_cents, terms)]:
+                table.lowest_return_percent_hundredths = min(lowest)
+        return table
 
-    def _reference(self, round_id: str) -> str:
-        if reference := self._house.vault.subject(views.ROUND_TOKEN, round_id.strip()):
-            return reference
-        raise round_not_found()
+    @staticmethod
+    def write_record(played: Played[Bet, Board]) -> pb.RoundForm:
+        board = played.shown
+        form = pb.RoundForm(
+            grid_size=TILES,
+            mine_count=board.bet.mine_count,
+            revealed=board.revealed,
+            multiplier_hundredths=_multiplier(board),
+            max_payout_cents=played.terms.max_payout_cents,
+            mine_positions=board.mines,
+        )
+        if played.ending is None:
+            form.state = pb.ROUND_STATE_OPEN
+            form.next_multiplier_hundredths, form.potential_payout_cents = _multiplier(board, 1), _worth(board)
+        elif played.refunded:
+            form.state = pb.ROUND_STATE_REFUNDED
+        else:
+            form.state = pb.ROUND_STATE_LOST if board.lost else pb.ROUND_STATE_CASHED_OUT
+        return played.fill(form)
+
+    @staticmethod
+    def read_record(form: pb.RoundForm) -> SavedRound[Bet, int]:
+        return SavedRound(Bet(form.bet_amount_cents, form.mine_count), form.revealed, form.state != pb.ROUND_STATE_OPEN)
+
+    @staticmethod
+    def read_terms(form: pb.RoundForm) -> Terms:
+        if form.HasField("terms"):
+            return RoundServicer.read_terms(form)
+        # Players keep files that release 0.1 wrote.
+        return Terms(form.max_payout_cents, MinesRules.return_to_player.as_integer_ratio(), cuts_wins=True)
+
+
+@cache
+def _ladder(mine_count: int, terms: Terms) -> pb.LadderForm:
+    multipliers = [prize(100, mine_count, safe_count, terms) for safe_count in range(1, TILES - mine_count + 1)]
+    return pb.LadderForm(mine_count=mine_count, multipliers_hundredths=multipliers)
+
+
+def _add_payouts(ladder: pb.LadderForm, stake_cents: int, terms: Terms) -> list[int]:
+    """Returns the return of each payout."""
+    mines = ladder.mine_count
+    prizes = (prize(stake_cents, mines, safe_count, terms) for safe_count in range(1, TILES - mines + 1))
+    ladder.payouts_cents.extend(takewhile(lambda cents: cents <= terms.max_payout_cents, prizes))
+    numbered = enumerate(ladder.payouts_cents, 1)
+    returns = [return_percent_hundredths(stake_cents, cents, survival(mines, count)) for count, cents in numbered]
+    if returns:
+        ladder.lowest_return_percent_hundredths = min(returns)
+    return returns

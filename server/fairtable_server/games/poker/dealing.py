@@ -1,6 +1,6 @@
 """A stored game's cards, worked out from its sealed seed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import msgspec
 
@@ -41,9 +41,12 @@ def exchange_of(hand: Cards, given_up: Collection[int]) -> int:
     return sum(1 << place for place, card in enumerate(hand) if card in given_up)
 
 
-def deal_of(vault: Vault, game: Game) -> Deal:
-    server_seed = seed_text(vault, game.seed)
-    deal = Deal(server_seed, rules.shuffle(server_seed, game.client_seed), ())
-    for exchange in game.exchanges:
+def deal_from(server_seed: str, client_seed: str, exchanges: Sequence[int]) -> Deal:
+    deal = Deal(server_seed, rules.shuffle(server_seed, client_seed), ())
+    for exchange in exchanges:
         deal = deal.after(exchange)
     return deal
+
+
+def deal_of(vault: Vault, game: Game) -> Deal:
+    return deal_from(seed_text(vault, game.seed), game.client_seed, game.exchanges)

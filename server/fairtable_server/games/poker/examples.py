@@ -1,9 +1,11 @@
 """Requests for the API explorer, in an order that works. `$name` stands for that field of an earlier reply."""
 
+from fairtable_server.engine import Examples
+
 _PLAYER = {"player": "$name"}
 _SEAT = _PLAYER | {"game_urlsafe_key": "$game_urlsafe_key"}
 
-EXAMPLES = {
+EXAMPLES: Examples = {
     "PokerService.CreateUser": {
         "First the opponent": {"name": "Grace", "email": "grace@example.com"},
         "Then yourself": {"name": "Ada", "email": "ada@example.com"},

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from fairtable_server.core.cards import CARD_BY_ID, CARD_IDS, Cards
-from fairtable_server.core.errors import invalid
+from fairtable_server.core.cards import CARD_IDS, Cards, require_held
 from fairtable_server.core.ids import new_reference
 from fairtable_server.core.vault import Vault
 from fairtable_server.engine.house import House
@@ -16,23 +15,6 @@ from fairtable_server.games.poker.dealing import Deal, deal_of, exchange_of
 from fairtable_server.games.poker.letters import Letters
 from fairtable_server.games.poker.records import Game, Hand, User, hand_key
 from fairtable_server.ports.store import Transaction, require
-
-_CARDS_FIELD = "card_ids_to_exchange"
-
-
-def read_cards(typed: Sequence[str]) -> Cards:
-    """Sorted, because the order in which they are named changes nothing."""
-    if len(typed) > rules.HAND_SIZE:
-        raise invalid(_CARDS_FIELD, "must name at most five cards", "TOO_MANY_CARDS")
-    cards: list[int] = []
-    for place, card_id in enumerate(typed):
-        card = CARD_BY_ID.get(card_id.strip().lower())
-        if card is None:
-            raise invalid(f"{_CARDS_FIELD}[{place}]", "is not a card id, such as spade_four", "UNKNOWN_CARD")
-        if card in cards:
-            raise invalid(_CARDS_FIELD, f"names {CARD_IDS[card]} twice", "CARD_NAMED_TWICE")
-        cards.append(card)
-    return tuple(sorted(cards))
 
 
 def players_of(tx: Transaction, game: Game) -> list[User]:
@@ -62,9 +44,7 @@ def move(house: House, tx: Transaction, letters: Letters, game: Game, seat: int,
         raise forbidden("NOT_YOUR_TURN", "It is not this player's turn.")
     deal = deal_of(house.vault, game)
     hand = deal.starting(seat)
-    for card in given_up:
-        if card not in hand:
-            raise invalid(_CARDS_FIELD, f"names {CARD_IDS[card]}, which this player does not hold", "CARD_NOT_HELD")
+    require_held(hand, given_up)
 
     exchange = exchange_of(hand, given_up)
     deal = deal.after(exchange)

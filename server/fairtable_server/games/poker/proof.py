@@ -3,33 +3,34 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from fairtable.poker.v1 import poker_pb2 as pb
-from fairtable_server.core.cards import CARD_IDS, Cards, rank_name, suit_name
+from fairtable_server.core.cards import CARD_IDS, DECK_SIZE, Cards, card_ids, rank_name, suit_name
+from fairtable_server.core.fair import Chance
 from fairtable_server.core.hands import rank_of
-from fairtable_server.engine.verdicts import SEED_VALUES, Draw, Verdict, commitment_faults, differs, single_use_verdicts
+from fairtable_server.engine.verify.verdicts import (
+    SEED_VALUES,
+    Verdict,
+    commitment_faults,
+    differs,
+    single_use_verdicts,
+)
 from fairtable_server.games.poker import rules
 
-PARAMETERS = ()
-FORMS = (pb.GameHistoryForms, pb.GameHistoryForm)
 _PLAYERS = ("player_one", "player_two")
 
 Game = pb.GameHistoryForm
 
 
-def draw(server_seed: str, client_seed: str, nonce: int) -> Draw:
-    deck = rules.shuffle(server_seed, client_seed, nonce)
+def show_draw(chance: Chance) -> str:
+    deck = tuple(chance.take(DECK_SIZE, rules.CARDS_DRAWN))
     one, two = (rules.starting_hand(deck, seat) for seat in rules.SEATS)
     parts = {"Player one": one, "Player two": two, "Replacements": deck[len(one + two) :]}
-    lines = [f"{name}: {' '.join(_ids(cards))}" for name, cards in parts.items()]
-    return Draw("\n".join([*lines, "The same cards as numbers, 4 * rank + suit"]), deck)
+    lines = [f"{name}: {' '.join(card_ids(cards))}" for name, cards in parts.items()]
+    return "\n".join([*lines, "The same cards as numbers, 4 * rank + suit:", " ".join(map(str, deck))])
 
 
 def check(forms: Iterable[pb.GameHistoryForms | Game]) -> list[Verdict]:
     games = (game for form in forms for game in ([form] if isinstance(form, Game) else form.games))
     return single_use_verdicts(map(_verdict, games))
-
-
-def _ids(cards: Iterable[int]) -> list[str]:
-    return [CARD_IDS[card] for card in cards]
 
 
 def _verdict(game: Game) -> Verdict:
@@ -53,7 +54,7 @@ def _faults(game: Game) -> Iterator[str]:
     elif not proof.server_seed:
         yield "`proof.server_seed` is withheld, though `game_over` is true"
     else:
-        yield from commitment_faults(proof)
+        yield from commitment_faults(proof.server_seed_hash, proof.server_seed)
         yield from _play_faults(game, rules.shuffle(proof.server_seed, proof.client_seed))
 
 
@@ -64,7 +65,7 @@ def _play_faults(game: Game, deck: Cards) -> Iterator[str]:
         yield from _hand_faults(game, f"{player}_start_hand", dealt, f"{SEED_VALUES} deal")
         stated = list(getattr(game, f"{player}_discards"))
         given_up = [card for card in dealt if CARD_IDS[card] in stated]
-        if stated != _ids(given_up):
+        if stated != card_ids(given_up):
             yield f"`{player}_discards` are not cards of that player's deal, each once and in the order dealt"
         if len(exchanges) == seat and (stated or getattr(game, f"{player}_end_hand")):
             exchanges.append(given_up)
@@ -84,8 +85,8 @@ def _play_faults(game: Game, deck: Cards) -> Iterator[str]:
 def _hand_faults(game: Game, field: str, cards: Cards, source: str) -> Iterator[str]:
     stated = getattr(game, field)
     due = [(rank_name(card), suit_name(card)) for card in cards]
-    if [form.card_id for form in stated] != _ids(cards):
-        yield from differs(field, [form.card_id for form in stated], _ids(cards), source)
+    if [form.card_id for form in stated] != card_ids(cards):
+        yield from differs(field, [form.card_id for form in stated], card_ids(cards), source)
     elif [(form.name, form.suit) for form in stated] != due:
         yield f"`{field}` holds a card whose `name` or `suit` does not fit its `card_id`"
 

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from fairtable_server.core import fair
-from fairtable_server.core.cards import DECK_SIZE, Cards
+from fairtable_server.core.cards import DECK_SIZE, HAND_SIZE, Cards
 from fairtable_server.core.hands import strength
 
 SEATS = (0, 1)
-HAND_SIZE = 5
 # Two hands, and five replacements for each.
 CARDS_DRAWN = 4 * HAND_SIZE
 # A server seed deals one game.

@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
+from fairtable_server.core.cards import read_exchange
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
 from fairtable_server.core.hands import CATEGORY_NAMES, rank_of
+from fairtable_server.engine.card_forms import card_forms
 from fairtable_server.engine.house import House
 from fairtable_server.engine.seeds import read_client_seed
 from fairtable_server.games.poker import lists, play, rules, users, views
@@ -75,7 +77,7 @@ class PokerServicer:
         house = self._house
         caller = identify(house.vault, call.bearer)
         name, key = read_name(form.player, "player"), read_game_key(form.game_urlsafe_key)
-        given_up = play.read_cards(form.card_ids_to_exchange)
+        given_up = read_exchange(form.card_ids_to_exchange)
         request = house.request_ids.request(caller.scope, form.request_id, fingerprint("move", key, given_up))
 
         def move(tx: Transaction, letters: Letters) -> pb.MoveResultForm:
@@ -86,7 +88,7 @@ class PokerServicer:
                 after, hand = play.move(house, tx, letters, game, seat, given_up)
                 news = outcome(after, seat) if after.over else "It is your opponent's turn"
                 message = f"Your final hand is: {rank_of(hand)}. {news}."
-                return pb.MoveResultForm(message=message, cards=views.card_forms(hand), game_over=after.over)
+                return pb.MoveResultForm(message=message, cards=card_forms(hand), game_over=after.over)
 
             return request.once(tx, pb.MoveResultForm, act)
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
 
-from fairtable_server.core.cards import DECK_SIZE
+from fairtable_server.core.cards import DECK_SIZE, HAND_SIZE
 from fairtable_server.core.hands import Category, strength
 from fairtable_server.core.statistics import Estimate, Fit, estimate_return, even_fit, weighted_fit
 from fairtable_server.engine.simulation import CLIENT_SEED, Counts, server_seed
 from fairtable_server.games.poker import rules
 
-PARAMETERS = ()
 # How many of the 2,598,960 hands fall in each Category.
 HAND_COUNTS = (1_302_540, 1_098_240, 123_552, 54_912, 10_200, 5_108, 3_744, 624, 36, 4)
 _PLAYERS = ("one", "two")
@@ -27,7 +26,7 @@ def play(chance: Random, rounds: int) -> Counts:
     for _ in range(rounds):
         deck = rules.shuffle(server_seed(chance), client_seed)
         dealt = [rules.starting_hand(deck, seat) for seat in rules.SEATS]
-        final = rules.ending_hands(deck, [hand[: chance.randrange(rules.HAND_SIZE + 1)] for hand in dealt])
+        final = rules.ending_hands(deck, [hand[: chance.randrange(HAND_SIZE + 1)] for hand in dealt])
         for seat in rules.SEATS:
             counts["dealt", seat, strength(dealt[seat]).category] += 1
             counts["final", seat, strength(final[seat]).category] += 1

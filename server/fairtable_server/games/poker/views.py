@@ -4,21 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fairtable.poker.v1 import poker_pb2 as pb
-from fairtable_server.core.cards import CARD_IDS, DECK_SIZE, Cards, rank_name, suit_name
+from fairtable_server.core.cards import CARD_IDS, Cards
 from fairtable_server.core.hands import rank_of
 from fairtable_server.core.vault import Vault
+from fairtable_server.engine.card_forms import card_forms
 from fairtable_server.games.poker import rules
 from fairtable_server.games.poker.dealing import Deal, deal_of
 from fairtable_server.games.poker.records import GAME, Game
 from fairtable_server.runtime.paging import timestamp
-
-_CARD_FORMS = [
-    pb.CardForm(name=rank_name(card), suit=suit_name(card), card_id=CARD_IDS[card]) for card in range(DECK_SIZE)
-]
-
-
-def card_forms(cards: Cards) -> list[pb.CardForm]:
-    return [_CARD_FORMS[card] for card in cards]
 
 
 def _name_at(names: Sequence[str], seat: int | None) -> str:

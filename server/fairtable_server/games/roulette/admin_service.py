@@ -1,21 +1,13 @@
 """RouletteAdminService: receipts and voiding, for whoever issues the JWTs."""
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
-from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.engine.house import House
-from fairtable_server.games.roulette import views
-from fairtable_server.games.roulette.records import RouletteSession, RouletteToken, token_key
-from fairtable_server.games.roulette.tokens import MAX_TOKEN_ID_LENGTH
+from fairtable_server.engine.sessions.receipts import read_token_id, token_fate, void_token
+from fairtable_server.engine.sessions.records import UsedToken, token_key
 from fairtable_server.office.actions import record_action
 from fairtable_server.ports.rpc import Call
-from fairtable_server.ports.store import Transaction, require
+from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.request_ids import fingerprint
-
-
-def _read_token_id(typed: str) -> str:
-    if len(token_id := typed.strip()) > MAX_TOKEN_ID_LENGTH:
-        raise invalid("token_id", f"must be at most {MAX_TOKEN_ID_LENGTH} characters")
-    return token_id
 
 
 class RouletteAdminServicer:
@@ -25,38 +17,31 @@ class RouletteAdminServicer:
         self._house = house
 
     async def GetReceipt(self, form: pb.TokenIdForm, call: Call) -> pb.TokenStateForm:
-        token_id = _read_token_id(form.token_id)
-        token = await self._house.store.get(RouletteToken, token_key(token_id))
-        if token is None or token.state == "void":
-            return pb.TokenStateForm(token_id=token_id, state=pb.TOKEN_STATE_VOID if token else pb.TOKEN_STATE_UNUSED)
-        session = require(await self._house.store.get(RouletteSession, token.reference))
+        token_id = read_token_id(form.token_id)
+        session = await token_fate(self._house, token_id)
+        if isinstance(session, str):
+            state = pb.TOKEN_STATE_VOID if session == "void" else pb.TOKEN_STATE_UNUSED
+            return pb.TokenStateForm(token_id=token_id, state=state)
         return pb.TokenStateForm(
             token_id=token_id,
-            state=pb.TOKEN_STATE_PLAYING if session.live else pb.TOKEN_STATE_ENDED,
-            reference=session.key,
-            receipt=views.receipt(self._house, session),
+            state=pb.TOKEN_STATE_ENDED if session.result else pb.TOKEN_STATE_PLAYING,
+            reference=session.reference,
+            receipt=session.result.receipt if session.result else None,
             start_balance_cents=session.start_balance_cents,
-            end_balance_cents=None if session.live else session.balance_cents,
+            end_balance_cents=session.balance_cents if session.result else None,
         )
 
     async def VoidToken(self, form: pb.VoidTokenForm, call: Call) -> pb.TokenStateForm:
-        token_id = _read_token_id(form.token_id)
-        key = token_key(token_id)
+        token_id = read_token_id(form.token_id)
         request = self._house.request_ids.request("operator", form.request_id, fingerprint("void", token_id))
 
         def void(tx: Transaction) -> pb.TokenStateForm:
-            token = tx.get(RouletteToken, key)
-            if token is None:
-                now_ms = self._house.clock()
-                tx.put(RouletteToken(key, token_id, "void", now_ms))
+            if void_token(tx, token_id, now_ms := self._house.clock()):
                 record_action(tx, call, now_ms, "void-token", token_id)
-            elif token.state == "spent":
-                message = "This token has opened a session, so it must not be refunded. Fetch its receipt."
-                raise Refusal(Code.ALREADY_EXISTS, "TOKEN_ALREADY_USED", message, reference=token.reference)
             return pb.TokenStateForm(token_id=token_id, state=pb.TOKEN_STATE_VOID)
 
         def void_once(tx: Transaction) -> pb.TokenStateForm:
-            tx.prefetch(request.address, (RouletteToken, key))
+            tx.prefetch(request.address, (UsedToken, token_key(token_id)))
             return request.once(tx, pb.TokenStateForm, lambda: void(tx))
 
         return await self._house.store.run(void_once)

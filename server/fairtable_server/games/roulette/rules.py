@@ -1,95 +1,77 @@
-"""The rules of roulette. Pure: chance is passed in."""
+"""The rules of roulette. The engine's one bet is all the chips of a spin."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
-from typing import Literal
 
 import msgspec
 
-from fairtable_server.core import fair
-
-POCKETS = 37
-NUMBER_COEFFICIENT = 36
-PARITY_COEFFICIENT = 2
-RETURN_TO_PLAYER = Fraction(36, 37)
-
-BetType = int | Literal["odd", "even"]
-StopReason = Literal["count", "loss", "win", "balance"]
+from fairtable_server.engine import Chance, InstantRules, Limits, Options, Terms, format_cents, invalid
+from fairtable_server.games.roulette.layout import COEFFICIENTS, COVERED, POCKETS, Position, position_name
 
 
-class Bet(msgspec.Struct, frozen=True, gc=False):
+class Chip(msgspec.Struct, frozen=True, gc=False, array_like=True):
     cents: int
-    on: BetType
+    on: Position
 
 
-class Run(msgspec.Struct, frozen=True, gc=False):
-    pockets: tuple[int, ...]
-    payout_cents: int
-    stop_reason: StopReason
+Chips = tuple[Chip, ...]
 
 
-def draw_pocket(server_seed: str, client_seed: str, nonce: int) -> int:
-    return fair.draw(server_seed, client_seed, nonce, POCKETS, 1)[0]
+def winning_chips(chips: Chips, pocket: int) -> list[tuple[Chip, int]]:
+    """Each with its payout in cents, stake included."""
+    return [(chip, chip.cents * COEFFICIENTS[chip.on]) for chip in chips if pocket in COVERED[chip.on]]
 
 
-def parity(pocket: int) -> Literal["odd", "even"] | None:
-    return None if pocket == 0 else "odd" if pocket % 2 else "even"
+class RouletteRules(InstantRules[Chips, int]):
+    return_to_player = Fraction(36, 37)
+    rounds_down = False
+    stake_field = "bets"
+    noun = "spin"
+    draw_name = "Pockets"
 
+    def cost(self, bet: Chips) -> int:
+        return sum([chip.cents for chip in bet])
 
-def winning_bets(bets: Sequence[Bet], pocket: int) -> list[tuple[Bet, int]]:
-    """Each bet that wins, with its payout in cents, stake included."""
-    half = parity(pocket)
-    return [
-        (bet, bet.cents * (NUMBER_COEFFICIENT if bet.on == pocket else PARITY_COEFFICIENT))
-        for bet in bets
-        if bet.on == pocket or bet.on == half
-    ]
+    def check_stakes(self, bet: Chips, limits: Limits) -> None:
+        """The limits are for a position, however many bets it is split into."""
+        if len(bet) > limits.max_bets:
+            raise invalid("bets", f"must hold at most {limits.max_bets} bets", "TOO_MANY_BETS")
+        staked: dict[Position, int] = {}
+        for chip in bet:
+            staked[chip.on] = staked.get(chip.on, 0) + chip.cents
+        least, most = limits.min_stake_cents, limits.max_stake_cents
+        for chip in bet:
+            if chip.cents <= 0 or not least <= staked[chip.on] <= most:
+                field = f"bets[{bet.index(chip)}].bet_amount_cents"
+                if chip.cents <= 0 or chip.cents == staked[chip.on]:
+                    limits.check_stake(chip.cents, field)
+                limits.check_stake(staked[chip.on], field, f" together with the other bets on {position_name(chip.on)}")
 
+    def check(self, bet: Chips, terms: Terms) -> None:
+        for chip in bet:
+            if chip.cents <= 0 or chip.on not in COVERED:
+                raise invalid("bets", "must each have a stake, and a position on the layout")
 
-class Layout:
-    """A spin's bets, added up by what they are on, so that a payout costs the same for 1 bet or 200."""
+    def most_it_pays(self, bet: Chips, terms: Terms) -> int:
+        if (if_all_won := 36 * self.cost(bet)) <= terms.max_payout_cents:
+            return if_all_won
+        return max(self.payout(bet, pocket, terms) for pocket in range(POCKETS))
 
-    __slots__ = ("_staked", "stake_cents")
+    def draw(self, bet: Chips, chance: Chance) -> int:
+        return chance.below(POCKETS)
 
-    def __init__(self, bets: Sequence[Bet]) -> None:
-        self._staked: dict[BetType | None, int] = {}
-        for bet in bets:
-            self._staked[bet.on] = self._staked.get(bet.on, 0) + bet.cents
-        self.stake_cents = sum(self._staked.values())
+    def payout(self, bet: Chips, outcome: int, terms: Terms) -> int:
+        return sum([chip.cents * COEFFICIENTS[chip.on] for chip in bet if outcome in COVERED[chip.on]])
 
-    def payout_cents(self, pocket: int) -> int:
-        staked = self._staked
-        return staked.get(pocket, 0) * NUMBER_COEFFICIENT + staked.get(parity(pocket), 0) * PARITY_COEFFICIENT
+    def describe_bet(self, bet: Chips) -> str:
+        return "; ".join(f"{format_cents(chip.cents)} on {position_name(chip.on)}" for chip in bet)
 
-    def can_pay_more_than(self, cap_cents: int) -> bool:
-        if self.stake_cents * NUMBER_COEFFICIENT <= cap_cents:
-            return False
-        return any(self.payout_cents(pocket) > cap_cents for pocket in range(POCKETS))
+    def describe_outcome(self, shown: int) -> str:
+        return f"pocket {shown}"
 
+    def show_draw(self, chance: Chance, options: Options) -> str:
+        return str(chance.below(POCKETS))
 
-def play_run(
-    layout: Layout,
-    balance_cents: int,
-    pocket_of_spin: Callable[[int], int],
-    spin_count: int = 1,
-    stop_on_loss_cents: int | None = None,
-    stop_on_win_cents: int | None = None,
-) -> Run:
-    """Spins until something says stop. The balance must cover the first spin."""
-    stake_cents = layout.stake_cents
-    pockets: list[int] = []
-    net_cents = 0
-    reason: StopReason | None = None
-    while reason is None:
-        pocket = pocket_of_spin(len(pockets))
-        pockets.append(pocket)
-        net_cents += layout.payout_cents(pocket) - stake_cents
-        if stop_on_loss_cents is not None and -net_cents >= stop_on_loss_cents:
-            reason = "loss"
-        elif stop_on_win_cents is not None and net_cents >= stop_on_win_cents:
-            reason = "win"
-        elif len(pockets) == spin_count:
-            reason = "count"
-        elif balance_cents + net_cents < stake_cents:
-            reason = "balance"
-    return Run(tuple(pockets), net_cents + stake_cents * len(pockets), reason)
+    def trials(self, options: Options) -> Mapping[str, Chips]:
+        positions: tuple[Position, ...] = (0, 17, "odd", "even", "red", "dozen2", (17, 20))
+        return {f"Return of a bet on {position_name(on)}": (Chip(100, on),) for on in positions}

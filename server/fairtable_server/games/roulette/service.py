@@ -1,48 +1,84 @@
 """RouletteService."""
 
-from functools import partial
+from typing import Any
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
-from fairtable.v1.common_pb2 import ReturnForm
-from fairtable_server.core.errors import invalid
-from fairtable_server.core.money import check_amount
-from fairtable_server.engine.house import House
-from fairtable_server.engine.seeds import read_client_seed, seed_text
-from fairtable_server.games.roulette import history, rules, spins, views
-from fairtable_server.games.roulette.records import RouletteSession
-from fairtable_server.games.roulette.sessions import Sessions, no_session, session_reference
-from fairtable_server.ports.rpc import Call
-from fairtable_server.runtime.request_ids import read_request_id
+from fairtable_server.core.money import MAX_CENTS, check_amount
+from fairtable_server.engine import Call, Code, Played, Refusal, SavedBet, Terms, invalid, missing
+from fairtable_server.engine.servicers import SessionServicer
+from fairtable_server.engine.sessions.bets import Order
+from fairtable_server.engine.sessions.showing import SessionView
+from fairtable_server.games.roulette.forms import BET_TYPES, bet_forms, read_chips
+from fairtable_server.games.roulette.layout import COEFFICIENTS, COVERED, POCKETS
+from fairtable_server.games.roulette.rules import Chips, RouletteRules, winning_chips
 
 MAX_AUTOPLAY_SPINS = 1000
 
+_STOP_REASONS = {
+    "count": pb.STOP_REASON_COUNT,
+    "loss": pb.STOP_REASON_LOSS,
+    "win": pb.STOP_REASON_WIN,
+    "balance": pb.STOP_REASON_BALANCE,
+}
+_POSITIONS = [
+    pb.PositionForm(pockets=sorted(pockets), coefficient=COEFFICIENTS[on], **BET_TYPES[on])
+    for on, pockets in COVERED.items()
+]
 
-class RouletteServicer:
+
+class RouletteServicer(SessionServicer[Chips, int, pb.SpinRecordForm]):
     descriptor = pb.DESCRIPTOR.services_by_name["RouletteService"]
-
-    def __init__(self, house: House, sessions: Sessions) -> None:
-        self._house = house
-        self._sessions = sessions
+    record_form = pb.SpinRecordForm
+    page_form = pb.SpinRecordForms
+    choice_fields = ("bets",)
 
     async def CreateSession(self, form: pb.CreateSessionForm, call: Call) -> pb.SessionForm:
-        return views.session_form(self._house, await self._sessions.create(form, call))
+        buys_in = form.wallet_token or form.HasField("buy_in_cents")
+        if form.game_mode == pb.GAME_MODE_TESTING:
+            self.sessions.require_demo()
+            if not form.HasField("balance_cents"):
+                raise invalid("balance_cents", "is required in testing mode", "MISSING_FIELD")
+            if buys_in:
+                raise invalid("wallet_token" if form.wallet_token else "buy_in_cents", "is only allowed in normal mode")
+            return _session_form(await self.sessions.open_for_testing(call, form.request_id, form.balance_cents))
+        if form.game_mode != pb.GAME_MODE_NORMAL:
+            raise invalid("game_mode", "must be normal or testing")
+        if form.HasField("balance_cents"):
+            raise invalid("balance_cents", "is only allowed in testing mode", "TESTING_ONLY")
+        if buys_in:
+            if form.token:
+                raise invalid("token", "cannot be combined with a buy-in")
+            if not form.wallet_token or not form.HasField("buy_in_cents"):
+                raise missing("buy_in_cents" if form.wallet_token else "wallet_token")
+            return _session_form(
+                await self.sessions.buy_in(call, form.request_id, form.wallet_token, form.buy_in_cents)
+            )
+        if not (jwt := form.token.strip() or call.bearer):
+            message = "Normal mode needs a JWT, as Authorization: Bearer or as token, or else a wallet token."
+            raise Refusal(Code.UNAUTHENTICATED, "TOKEN_MISSING", message)
+        return _session_form(await self.sessions.redeem(call, form.request_id, jwt))
 
     async def Spin(self, form: pb.SpinForm, call: Call) -> pb.SpinResultForm:
-        house = self._house
-        reference = session_reference(house, call)
-        client_seed = read_client_seed(form.client_seed)
-        forced = form.winning_number if form.HasField("winning_number") else None
-        if forced is not None and not 0 <= forced < rules.POCKETS:
+        reference = self.sessions.reference(call)
+        forced = ("winning_number", form.winning_number) if form.HasField("winning_number") else None
+        if forced and not 0 <= forced[1] < POCKETS:
             raise invalid("winning_number", "must be 0 to 36")
-        asked = f"spin {'' if forced is None else forced} {client_seed}"
-        request = read_request_id(form.request_id)
-        order = spins.Order(reference, request, asked, spins.read_bets(form.bets), client_seed, forced)
-        await house.pauses.refresh()
-        return views.spin_result_form(await house.store.run(partial(spins.play, house, order)))
+        chips = read_chips(form.bets)
+        run = await self.bets.play(reference, Order(chips, form.client_seed, form.request_id, forced))
+        reply = pb.SpinResultForm(
+            winning_number=run.outcomes[0],
+            balance_cents=run.balance_cents,
+            win_sum_cents=run.payout_cents,
+            nonce=run.first_nonce,
+            forced=forced is not None,
+        )
+        if run.payout_cents:
+            for chip, payout_cents in winning_chips(chips, run.outcomes[0]):
+                reply.winning_bets.add(bet_amount_cents=chip.cents, payout_cents=payout_cents, **BET_TYPES[chip.on])
+        return reply
 
     async def Autoplay(self, form: pb.AutoplayForm, call: Call) -> pb.AutoplayResultForm:
-        house = self._house
-        reference = session_reference(house, call)
+        reference = self.sessions.reference(call)
         if not 1 <= form.spin_count <= MAX_AUTOPLAY_SPINS:
             raise invalid("spin_count", f"must be 1 to {MAX_AUTOPLAY_SPINS}")
         loss = form.stop_on_loss_cents if form.HasField("stop_on_loss_cents") else None
@@ -50,45 +86,90 @@ class RouletteServicer:
         for field, cents in (("stop_on_loss_cents", loss), ("stop_on_win_cents", win)):
             if cents is not None:
                 check_amount(cents, field, 1)
-        client_seed = read_client_seed(form.client_seed)
-        asked = f"autoplay {form.spin_count} {loss} {win} {client_seed}"
-        request = read_request_id(form.request_id)
-        bets = spins.read_bets(form.bets)
-        order = spins.Order(reference, request, asked, bets, client_seed, None, form.spin_count, loss, win)
-        await house.pauses.refresh()
-        return views.autoplay_result_form(await house.store.run(partial(spins.play, house, order)))
+        chips = read_chips(form.bets)
+        run = await self.bets.play(
+            reference, Order(chips, form.client_seed, form.request_id, None, form.spin_count, loss, win)
+        )
+        return pb.AutoplayResultForm(
+            winning_numbers=run.outcomes,
+            balance_cents=run.balance_cents,
+            stake_sum_cents=run.stake_cents,
+            win_sum_cents=run.payout_cents,
+            first_nonce=run.first_nonce,
+            stop_reason=_STOP_REASONS[run.stop_reason],
+        )
 
     async def EndSession(self, form: pb.SessionActionForm, call: Call) -> pb.SessionResultForm:
-        ended = await self._sessions.end(session_reference(self._house, call), form.request_id)
-        return views.result_form(self._house, ended)
+        return _session_form(await self.sessions.end(self.sessions.reference(call), form.request_id)).result
 
     async def GetSession(self, form: pb.GetSessionForm, call: Call) -> pb.SessionForm:
-        return views.session_form(self._house, await self._session(call))
+        return _session_form(await self.sessions.get(self.sessions.reference(call)))
 
     async def RotateSeed(self, form: pb.SessionActionForm, call: Call) -> pb.RotatedSeedForm:
-        house = self._house
-        rotate = partial(spins.rotate_seed, house, session_reference(house, call), read_request_id(form.request_id))
-        retired = await house.store.run(rotate)
+        change = await self.bets.rotate_seed(self.sessions.reference(call), form.request_id)
         return pb.RotatedSeedForm(
-            revealed_server_seed=seed_text(house.vault, retired.seed),
-            revealed_server_seed_hash=retired.seed.commitment,
-            server_seed_hash=retired.next_commitment,
+            revealed_server_seed=change.revealed_server_seed,
+            revealed_server_seed_hash=change.revealed_server_seed_hash,
+            server_seed_hash=change.server_seed_hash,
         )
 
-    async def ListSpins(self, form: pb.ListSpinsForm, call: Call) -> pb.SpinRecordForms:
-        return await history.list_spins(self._house, await self._session(call), form.page_size, form.page_token)
+    async def ListSpins(self, form: pb.ListSpinsForm, call: Call) -> Any:
+        page = await self.bets.history(self.sessions.reference(call), form.page_size, form.page_token)
+        return self.write_page(self.bets.game, page.bets, page.next_page_token, game_mode=_game_mode(page.testing))
 
     async def GetPaytable(self, form: pb.GetPaytableForm, call: Call) -> pb.PaytableForm:
-        numerator, denominator = rules.RETURN_TO_PLAYER.as_integer_ratio()
         return pb.PaytableForm(
-            limits=self._house.policy.limits_form(),
-            max_bets=self._house.policy.max_bets,
-            number_coefficient=rules.NUMBER_COEFFICIENT,
-            parity_coefficient=rules.PARITY_COEFFICIENT,
-            return_to_player=ReturnForm(numerator=numerator, denominator=denominator),
+            limits=self.bets.limits.form(),
+            max_bets=self.bets.limits.max_bets,
+            number_coefficient=COEFFICIENTS[0],
+            parity_coefficient=COEFFICIENTS["odd"],
+            return_to_player=self.bets.terms.return_form(),
+            positions=_POSITIONS if form.positions else (),
         )
 
-    async def _session(self, call: Call) -> RouletteSession:
-        if session := await self._house.store.get(RouletteSession, session_reference(self._house, call)):
-            return session
-        raise no_session()
+    @staticmethod
+    def write_record(played: Played[Chips, int]) -> pb.SpinRecordForm:
+        return played.fill(pb.SpinRecordForm(bets=bet_forms(played.bet), winning_number=played.shown))
+
+    @staticmethod
+    def read_record(form: pb.SpinRecordForm) -> SavedBet[Chips, int]:
+        return SavedBet(read_chips(form.bets), form.winning_number)
+
+    @staticmethod
+    def read_terms(form: pb.SpinRecordForm) -> Terms:
+        if form.HasField("terms"):
+            return SessionServicer.read_terms(form)
+        # Players keep files that release 0.1 wrote.
+        return Terms(MAX_CENTS, RouletteRules.return_to_player.as_integer_ratio())
+
+    @staticmethod
+    def is_testing(page: pb.SpinRecordForms) -> bool:
+        return page.game_mode == pb.GAME_MODE_TESTING
+
+
+def _game_mode(testing: bool) -> pb.GameMode.ValueType:
+    return pb.GAME_MODE_TESTING if testing else pb.GAME_MODE_NORMAL
+
+
+def _session_form(session: SessionView) -> pb.SessionForm:
+    form = pb.SessionForm(
+        game_mode=_game_mode(session.testing),
+        balance_cents=session.balance_cents,
+        session_id=session.session_id,
+        server_seed_hash=session.commitment,
+        client_seed=session.client_seed,
+        next_nonce=session.next_nonce,
+        reference=session.reference,
+    )
+    if result := session.result:
+        ended = pb.SessionResultForm(
+            start_balance_cents=session.start_balance_cents,
+            end_balance_cents=session.balance_cents,
+            game_mode=form.game_mode,
+            server_seed=result.server_seed,
+            receipt=result.receipt,
+            new_balance_cents=result.wallet_balance_cents,
+            pending=result.pending,
+        )
+        form.result.CopyFrom(ended)
+    return form

@@ -6,9 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fairtable_server.adapters.sqlite.store import FILE_NAME, SqliteStore
+from fairtable_server.app.claiming import check_store_secrets
 from fairtable_server.app.data_folder import hold_data_folder
 from fairtable_server.app.logs import log_always
-from fairtable_server.app.secrets import secret, with_secrets
+from fairtable_server.app.secrets import check_secrets, secret, with_secrets
 from fairtable_server.app.settings import Settings
 from fairtable_server.app.stores import open_store, store_file
 from fairtable_server.core.errors import Refusal, SetupError
@@ -22,8 +23,14 @@ from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, other
 async def upgrade_at_start(settings: Settings) -> None:
     """For a server that holds the data folder. Replicas of the old version may be using a shared store."""
     if not settings.uses_datastore:
+        file = settings.data_dir / FILE_NAME
         try:
-            await upgrade_file(settings.data_dir / FILE_NAME, settings)
+            # A start that its secrets will stop must leave the store as the old version can still serve it.
+            if (header := await read_file_header(file)) and _format_to_leave(header) is not None:
+                settings = with_secrets(settings)
+                check_secrets(settings)
+                check_store_secrets(settings, header)
+            await upgrade_file(file, settings)
         except Refusal as refusal:
             raise SetupError(refusal.message.partition(" Try again")[0]) from None
 

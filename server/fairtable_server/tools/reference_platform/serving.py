@@ -11,6 +11,7 @@ from aiohttp import web
 from fairtable_server.adapters.sqlite.store import SqliteStore
 from fairtable_server.app.logs import log_always
 from fairtable_server.app.store_marker import FolderMarker, hold_store, mark_store_made
+from fairtable_server.maintenance.upgrade.files import upgrade_layout
 from fairtable_server.tools.reference_platform.routes import ReferencePlatform
 from fairtable_server.transport.listening import free_address
 
@@ -28,6 +29,8 @@ async def serve_platform(
         file = folder / FILE_NAME
         stack.enter_context(hold_store(file, "Put the file back, since game servers may still owe its players money."))
         is_new = not file.exists()
+        if not is_new:
+            upgrade_layout(file)
         store = SqliteStore(file)
         stack.push_async_callback(store.close)
         if is_new:

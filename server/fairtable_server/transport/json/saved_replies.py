@@ -12,7 +12,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from fairtable.spelling import enum_words, is_decimal, json_fields, json_name
+from fairtable.spelling import enum_words, is_decimal, json_fields, json_name, listed_field
 from fairtable_server.core.errors import Refusal
 from fairtable_server.transport.json.reader import message_reader
 
@@ -23,14 +23,21 @@ _BETWEEN_DOCUMENTS = re.compile(r"[\s\ufeff]*")
 _DIGITS = re.compile(r"-?[0-9]{1,19}")
 
 
-def documents(saved: bytes) -> Iterator[dict[str, Any]]:
-    """Each JSON object, whether they follow one another or stand in a list. Raises ValueError."""
-    decode = json.JSONDecoder(parse_float=Decimal).raw_decode
+def decode(saved: bytes) -> str:
+    """Raises ValueError."""
     try:
-        text = saved.decode(json.detect_encoding(saved))
+        return saved.decode(json.detect_encoding(saved))
+    except ValueError as error:
+        raise ValueError(f"is not the JSON of a reply: {error}") from None
+
+
+def documents(text: str) -> Iterator[dict[str, Any]]:
+    """Each JSON object, whether they follow one another or stand in a list. Raises ValueError."""
+    read = json.JSONDecoder(parse_float=Decimal).raw_decode
+    try:
         end = 0
         while (start := _BETWEEN_DOCUMENTS.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            value, end = decode(text, start)
+            value, end = read(text, start)
             for document in value if type(value) is list else [value]:
                 if type(document) is not dict:
                     raise ValueError("Expecting an object")
@@ -45,7 +52,7 @@ def best_form(document: dict[str, Any], forms: Sequence[type[Message]]) -> type[
 
 
 def read_reply(document: dict[str, Any], form: type[Message]) -> Message:
-    """Times are left out. Raises ValueError."""
+    """Times are left out, as are fields that a newer server has added. Raises ValueError."""
     descriptor: Any = form.DESCRIPTOR
     try:
         return form(**message_reader(descriptor)(_respelled(descriptor, document)))
@@ -60,7 +67,9 @@ def _respelled(message: Descriptor, fields: Any) -> Any:
     spellings = _spellings(message)
     respelled = {}
     for given, value in fields.items():
-        name, convert = spellings.get(given) or (given, None)
+        if given not in spellings:
+            continue
+        name, convert = spellings[given]
         if name in respelled:
             raise ValueError(f"{name} is given twice, the second time as {given}")
         if convert is not None:
@@ -85,6 +94,8 @@ def _spellings(message: Descriptor) -> dict[str, tuple[str, Convert | None]]:
 def _converter(field: FieldDescriptor) -> Convert | None:
     if (message := field.message_type) is Timestamp.DESCRIPTOR:
         return lambda _: None
+    if message and (listed := listed_field(message)):
+        return lambda value: value.get(listed.name, []) if type(value) is dict else value
     if message:
         return lambda value: _respelled(message, value)
     if enum := field.enum_type:

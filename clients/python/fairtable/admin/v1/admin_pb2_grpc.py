@@ -70,6 +70,11 @@ class AdminServiceStub:
                 request_serializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PageForm.SerializeToString,
                 response_deserializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForms.FromString,
                 _registered_method=True)
+        self.ResolveWithheld = channel.unary_unary(
+                '/fairtable.admin.v1.AdminService/ResolveWithheld',
+                request_serializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.ResolveWithheldForm.SerializeToString,
+                response_deserializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForm.FromString,
+                _registered_method=True)
         self.GetTotals = channel.unary_unary(
                 '/fairtable.admin.v1.AdminService/GetTotals',
                 request_serializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.GetTotalsForm.SerializeToString,
@@ -156,6 +161,13 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ResolveWithheld(self, request, context):
+        """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is never to be sent.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetTotals(self, request, context):
         """Stakes, payouts and return by day and game. Testing sessions are left out.
         """
@@ -237,6 +249,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.ListUnsettled,
                     request_deserializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PageForm.FromString,
                     response_serializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForms.SerializeToString,
+            ),
+            'ResolveWithheld': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResolveWithheld,
+                    request_deserializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.ResolveWithheldForm.FromString,
+                    response_serializer=fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForm.SerializeToString,
             ),
             'GetTotals': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTotals,
@@ -459,6 +476,33 @@ class AdminService:
             '/fairtable.admin.v1.AdminService/ListUnsettled',
             fairtable_dot_admin_dot_v1_dot_admin__pb2.PageForm.SerializeToString,
             fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForms.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResolveWithheld(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fairtable.admin.v1.AdminService/ResolveWithheld',
+            fairtable_dot_admin_dot_v1_dot_admin__pb2.ResolveWithheldForm.SerializeToString,
+            fairtable_dot_admin_dot_v1_dot_admin__pb2.PlayForm.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,8 @@ class AdminServiceStub:
     """A player's ledger entries on both wallets, newest first."""
     ListUnsettled: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PageForm, _admin_pb2.PlayForms]
     """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
+    ResolveWithheld: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResolveWithheldForm, _admin_pb2.PlayForm]
+    """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is never to be sent."""
     GetTotals: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetTotalsForm, _admin_pb2.TotalForms]
     """Stakes, payouts and return by day and game. Testing sessions are left out."""
     ExportRounds: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.RoundRowForms]
@@ -86,6 +88,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """A player's ledger entries on both wallets, newest first."""
     ListUnsettled: _aio.UnaryUnaryMultiCallable[_admin_pb2.PageForm, _admin_pb2.PlayForms]  # type: ignore[assignment]
     """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
+    ResolveWithheld: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResolveWithheldForm, _admin_pb2.PlayForm]  # type: ignore[assignment]
+    """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is never to be sent."""
     GetTotals: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetTotalsForm, _admin_pb2.TotalForms]  # type: ignore[assignment]
     """Stakes, payouts and return by day and game. Testing sessions are left out."""
     ExportRounds: _aio.UnaryUnaryMultiCallable[_admin_pb2.ExportForm, _admin_pb2.RoundRowForms]  # type: ignore[assignment]
@@ -162,6 +166,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.PlayForms, _abc.Awaitable[_admin_pb2.PlayForms]]:
         """Play with a credit or rollback that the wallet has failed to confirm or a restore has withheld, longest waiting first."""
+
+    @_abc_1.abstractmethod
+    def ResolveWithheld(
+        self,
+        request: _admin_pb2.ResolveWithheldForm,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PlayForm, _abc.Awaitable[_admin_pb2.PlayForm]]:
+        """Sends a credit or rollback that a restore withheld, or records that it was settled by hand and is never to be sent."""
 
     @_abc_1.abstractmethod
     def GetTotals(

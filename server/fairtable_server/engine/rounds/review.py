@@ -1,0 +1,46 @@
+"""What becomes of a round when nobody is playing it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.house import House
+from fairtable_server.engine.replay import Replay, Rulebook
+from fairtable_server.engine.rounds.records import STOP, Round, Step
+from fairtable_server.engine.rounds.showing import replay_round
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS
+from fairtable_server.wallet.totals import Tally
+
+
+def review_round(
+    house: House, rulebook: Rulebook[Any, Any], record: Round, now_ms: int
+) -> tuple[Round, Sequence[Tally]]:
+    """Settles and counts a finished round, ends an idle one, and puts off one that is being played."""
+    stake = record.stake
+    if not stake.debited:
+        return replace(record, review_ms=None if stake.failed else now_ms + REVIEW_DELAY_MS), ()
+    # Otherwise the payout is fixed, and is no refund.
+    if stake.state == "held" or stake.credit_cents == stake.debit_cents:
+        replay = replay_round(house.vault, rulebook, record)
+        active_ms = min(record.active_ms, now_ms)
+        if replay.ending is None and now_ms < (idle_at_ms := active_ms + house.policy.idle_ms):
+            # The wait doubles, so a round that is left for a day costs a dozen writes.
+            wait_ms = max(REVIEW_DELAY_MS, now_ms - record.started_ms)
+            return replace(record, active_ms=active_ms, review_ms=min(idle_at_ms, now_ms + wait_ms)), ()
+        record = end_without_player(house, record, replay, now_ms)
+        if replay.refunded:
+            return replace(record, review_ms=None), ()
+    tally = Tally(record.started_ms // DAY_MS, 1, stake.debit_cents, record.stake.credit_cents)
+    return replace(record, review_ms=None), (tally,)
+
+
+def end_without_player(house: House, record: Round, replay: Replay[Any], now_ms: int) -> Round:
+    """Stops the round, and its `replay`, if it is open. Its payout is left for the cashier to deliver."""
+    if replay.ending is None:
+        replay.stop()
+        record = replace(record, steps=(*record.steps, Step(STOP)))
+    if record.stake.state != "held":
+        return record
+    return replace(record, stake=house.cashier.owe(record.stake, replay.payout_cents or 0, now_ms))

@@ -1,0 +1,57 @@
+"""From a stored round to its replay, and to what its player may see."""
+
+from collections.abc import Sequence
+
+from fairtable_server.core.fair import Chance
+from fairtable_server.core.vault import Vault
+from fairtable_server.engine.played import Played, Proof
+from fairtable_server.engine.replay import Replay, Rulebook
+from fairtable_server.engine.rounds.records import ROUND_NONCE, STOP, Round, Seat, Step
+from fairtable_server.engine.rules import Bet, Shown
+from fairtable_server.engine.seeds import seed_text
+from fairtable_server.ports.store import require
+
+ROUND_TOKEN = "round"
+
+
+def replay_round(
+    vault: Vault, rulebook: Rulebook[Bet, Shown], record: Round, steps: Sequence[Step] | None = None
+) -> Replay[Shown]:
+    """After all its steps, or after those given."""
+    nonce = record.number if rulebook.is_instant else ROUND_NONCE
+    chance = Chance(seed_text(vault, require(record.seed)), record.client_seed, nonce)
+    replay = rulebook.begin(rulebook.read_bet(record.bet), record.terms, chance)
+    for step in record.steps if steps is None else steps:
+        if step.move == STOP:
+            replay.stop()
+        else:
+            replay.move(rulebook.read_move(step.move))
+    return replay
+
+
+def show_round(
+    vault: Vault, rulebook: Rulebook[Bet, Shown], record: Round, replay: Replay[Shown], seat: Seat | None = None
+) -> Played[Bet, Shown]:
+    """An instant bet's seed is shown only if its player's `seat` says that it has been retired."""
+    stake, seed, payout_cents = record.stake, require(record.seed), replay.payout_cents
+    if rulebook.is_instant:
+        nonce, round_id, revealed = record.number, "", seat is not None and record.number <= seat.revealed_count
+    else:
+        nonce, round_id, revealed = ROUND_NONCE, vault.token(ROUND_TOKEN, record.key), replay.ending is not None
+    return Played(
+        record.game,
+        rulebook.read_bet(record.bet),
+        replay.shown,
+        record.terms,
+        Proof(seed.commitment, seed_text(vault, seed) if revealed else None, record.client_seed, nonce),
+        stake.debit_cents,
+        payout_cents,
+        replay.ending,
+        replay.refunded,
+        record.key,
+        round_id,
+        record.started_ms,
+        stake.balance_after_credit_cents if payout_cents else stake.balance_after_debit_cents,
+        stake.xp if payout_cents else None,
+        bool(payout_cents) and stake.state != "settled",
+    )

@@ -1,0 +1,146 @@
+"""What rounds and instant bets on the wallet share: starting, paying, and a player's seeds and history."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.ids import new_reference
+from fairtable_server.engine.offer import Offer
+from fairtable_server.engine.played import Played
+from fairtable_server.engine.replay import Replay, to_text
+from fairtable_server.engine.rounds.records import Round, Seat, seat_key
+from fairtable_server.engine.rounds.showing import replay_round, show_round
+from fairtable_server.engine.rules import Bet, Shown
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed, read_client_seed
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import RecordDamaged, Transaction, require
+from fairtable_server.runtime.request_ids import fingerprint
+from fairtable_server.wallet.cashier import Holder, OnceDebited
+from fairtable_server.wallet.payers import identify_payer
+
+
+class TokenForm(Protocol):
+    token: str
+
+
+class BetForm(TokenForm, Protocol):
+    """The fields that every request for a bet on the wallet has."""
+
+    client_seed: str
+    server_seed_hash: str
+    request_id: str
+
+
+class PageForm(TokenForm, Protocol):
+    page_size: int
+    page_token: str
+
+
+class WalletPlay(Offer[Bet, Shown], ABC):
+    async def start(self, form: BetForm, call: Call, bet: Bet) -> Played[Bet, Shown]:
+        """Debits the stake and draws. A bet that is over at once is paid too."""
+        house, game = self._house, self.game
+        bet_text, client_seed = to_text(bet), read_client_seed(form.client_seed)
+        commitment = form.server_seed_hash.strip().lower()
+        asked = fingerprint("start", game, bet_text, client_seed, commitment)
+        payer = await identify_payer(house, house.cashier, form.token or call.bearer, form.request_id, asked)
+        holder = payer.holder
+        seat_address = (Seat, seat_key(holder.owner, game))
+
+        def start_once(tx: Transaction) -> tuple[Round, bool]:
+            now_ms = house.clock()
+            reference = new_reference(now_ms)
+            tx.prefetch(seat_address, *payer.reads, *house.cashier.reads_to_open(holder, reference))
+            if earlier := payer.recall(tx, lambda key: not require(tx.get(Round, key.decode())).stake.failed):
+                return require(tx.get(Round, earlier.decode())), False
+            stake_cents = self.admit(bet)
+            seat = self._seat(holder, tx)
+            self._require_free(tx, seat)
+            house.pauses.check(game, holder.player_id)
+            if commitment not in ("", seat.seed.commitment):
+                message = "is not the commitment for the next bet. Fetch the current one."
+                raise Refusal(Code.FAILED_PRECONDITION, "SEED_CHANGED", message, field="server_seed_hash")
+            stake = house.cashier.open(tx, holder, game, reference, stake_cents, now_ms)
+            review_ms = now_ms + min(REVIEW_DELAY_MS, house.policy.idle_ms)
+            chosen = (self.terms, bet_text, client_seed or seat.client_seed)
+            record = Round(reference, game, stake, review_ms, now_ms, now_ms, *chosen)
+            if stake.debited:
+                record = self._take_seed(seat.key, tx, record)
+            else:
+                tx.put(replace(seat, last_round=reference))
+            tx.put(record)
+            payer.keep(tx, reference.encode())
+            return record, True
+
+        await house.pauses.refresh()
+        record, first = await house.store.run(start_once)
+        debited = OnceDebited(partial(self._take_seed, seat_address[1]), seat_address)
+        # A repeat may find the round's credit under way, which is no business of its first answer.
+        if not record.stake.debited:
+            record = await house.cashier.finish(record, first=first, debited=debited)
+        return await self._answer(record, replay_round(house.vault, self._rulebook, record, ()))
+
+    async def history(self, form: PageForm, call: Call) -> tuple[list[Played[Bet, Shown]], str]:
+        """A page, newest first, and the next page's token."""
+        house = self._house
+        key = seat_key((await self._identify(form, call)).owner, self.game)
+        records, token = await house.pager.newest_first(Round, "by_player", f"{key}/", form.page_size, form.page_token)
+        seat = await house.store.get(Seat, key) if self._rulebook.is_instant else None
+        return [self._show(record, seat) for record in records], token
+
+    async def _identify(self, form: TokenForm, call: Call) -> Holder:
+        return await self._house.cashier.identify(form.token or call.bearer)
+
+    def _seat(self, holder: Holder, tx: Transaction) -> Seat:
+        """Saves a new player at once, so that the commitment they are shown is the one that is used."""
+        key = seat_key(holder.owner, self.game)
+        if (seat := tx.get(Seat, key)) is None:
+            tx.put(seat := Seat(key, new_seed(self._house.vault), DEFAULT_CLIENT_SEED))
+        return seat
+
+    def _last_round(self, tx: Transaction, seat: Seat) -> Round | None:
+        try:
+            return tx.get(Round, seat.last_round) if seat.last_round else None
+        except RecordDamaged:
+            # It has been set aside for the operator, and must not keep its player from playing.
+            return None
+
+    @abstractmethod
+    def _require_free(self, tx: Transaction, seat: Seat) -> None:
+        """Refuses while the seat's seed is spoken for."""
+
+    def _take_seed(self, key: str, tx: Transaction, record: Round) -> Round:
+        seat = require(tx.get(Seat, key))
+        number = seat.round_count + 1
+        next_seed = seat.seed if self._rulebook.is_instant else new_seed(self._house.vault)
+        tx.put(Seat(key, next_seed, record.client_seed, record.key, number, seat.revealed_count))
+        return replace(record, seed=seat.seed, number=number)
+
+    def _show(self, record: Round, seat: Seat | None = None) -> Played[Bet, Shown]:
+        vault = self._house.vault
+        return show_round(vault, self._rulebook, record, replay_round(vault, self._rulebook, record), seat)
+
+    async def _answer(self, record: Round, replay: Replay[Shown]) -> Played[Bet, Shown]:
+        """Pays first, if the play that is being answered won anything."""
+        house = self._house
+        if replay.payout_cents and record.stake.state != "settled":
+            try:
+                paid, first = await house.store.run(partial(self._pay, record.key, replay.payout_cents))
+                record = await house.cashier.finish(paid, first=first)
+            except Refusal:
+                # The outcome stands, so it is answered, as pending. The `settle` job pays.
+                pass
+        return show_round(house.vault, self._rulebook, record, replay)
+
+    def _pay(self, reference: str, payout_cents: int, tx: Transaction) -> tuple[Round, bool]:
+        """Hands the payout to the cashier, unless that has been done. Says whether this call did."""
+        record = require(tx.get(Round, reference))
+        if record.stake.state != "held":
+            return record, False
+        record = replace(record, stake=self._house.cashier.close(tx, record, payout_cents, self._house.clock()))
+        tx.put(record)
+        return record, True

@@ -1,0 +1,95 @@
+"""The audit of sessions: every bet is drawn and paid again, and every JWT has opened one session."""
+
+from fairtable_server.core.fair import Chance
+from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.audit import Audit, Counted, Findings, differs
+from fairtable_server.engine.sessions.records import (
+    RetiredSeed,
+    Session,
+    SessionPlay,
+    UsedToken,
+    seed_key,
+    token_key,
+)
+from fairtable_server.ports.store import require, scan_pages
+from fairtable_server.wallet.totals import Tally
+
+
+async def audit_sessions(audit: Audit) -> None:
+    await audit.each(Session, _check_session)
+    await audit.each(UsedToken, _check_token)
+
+
+async def _check_session(audit: Audit, session: Session) -> Findings:
+    if session.stake:
+        if session.start_balance_cents != session.stake.debit_cents:
+            yield differs("its start balance", session.start_balance_cents, "its buy-in is", session.stake.debit_cents)
+        if session.bet_count and not session.stake.debited:
+            yield "it was played without a confirmed debit"
+    elif not session.testing:
+        token = await audit.store.get(UsedToken, token_key(session.token_id))
+        if token is None or (token.state, token.reference) != ("spent", session.key):
+            yield "neither a buy-in nor a spent token opened it"
+    async for finding in _replay(audit, session):
+        yield finding
+    async for finding in audit.stake(session, None if session.ended_ms is None else session.balance_cents):
+        yield finding
+
+
+async def _replay(audit: Audit, session: Session) -> Findings:
+    rulebook = audit.rulebook(session.game)
+    noun = rulebook.rules.noun
+    balance_cents, drift_cents, next_nonce, last_nonce = session.start_balance_cents, 0, 1, 0
+    seed_number, server_seed = session.seed_number, audit.open_seed(session.seed)
+    counted = {tally.day: [-tally.rounds, -tally.stake_cents, -tally.payout_cents] for tally in session.uncounted}
+    async for page in scan_pages(audit.store, SessionPlay, "by_session", prefix=f"{session.key}/", page_size=200):
+        last_nonce = page[-1].first_nonce
+        # Later bets were made after the session was read.
+        for play in (play for play in page if play.first_nonce <= session.bet_count):
+            if play.seed_number != seed_number:
+                seed_number, server_seed = play.seed_number, await _server_seed(audit, session, play.seed_number)
+            if play.first_nonce != next_nonce:
+                yield f"{noun} {play.first_nonce} follows {noun} {next_nonce - 1}"
+            bet, outcomes = rulebook.read_bet(play.bet), rulebook.read_outcomes(play.outcomes)
+            rulebook.check(bet, play.terms)
+            chances = (Chance(server_seed, play.client_seed, play.first_nonce + place) for place in range(play.count))
+            if not (play.forced and session.testing) and outcomes != [rulebook.draw(bet, chance) for chance in chances]:
+                yield f"the outcomes from {noun} {play.first_nonce} on do not follow from the seed"
+            cost_cents = rulebook.rules.cost(bet)
+            stake_cents, payout_cents = cost_cents * play.count, sum(rulebook.payouts(bet, outcomes, play.terms))
+            if cost_cents > balance_cents + drift_cents:
+                yield f"{noun} {play.first_nonce} staked more than the balance"
+            balance_cents += payout_cents - stake_cents
+            next_nonce = play.first_nonce + play.count
+            if play.balance_cents - balance_cents not in (0, drift_cents):
+                drift_cents = play.balance_cents - balance_cents
+                yield differs(
+                    f"the balance after {noun} {next_nonce - 1}", play.balance_cents, "it should be", balance_cents
+                )
+            day = counted.setdefault(play.time_ms // DAY_MS, [0, 0, 0])
+            day[:] = day[0] + play.count, day[1] + stake_cents, day[2] + payout_cents
+
+    if next_nonce - 1 != session.bet_count:
+        yield f"it counts {session.bet_count} {noun}s, but there are {next_nonce - 1}"
+    if last_nonce > session.bet_count:
+        latest = require(await audit.store.get(Session, session.key))
+        if last_nonce > latest.bet_count:
+            yield f"it does not count {noun} {last_nonce}"
+    if session.balance_cents != balance_cents:
+        yield differs("its balance", session.balance_cents, f"its {noun}s come to", balance_cents)
+    if not session.testing:
+        for day_number, totals in counted.items():
+            yield Counted(session.game, Tally(day_number, *totals))
+
+
+async def _server_seed(audit: Audit, session: Session, number: int) -> str:
+    if number == session.seed_number:
+        return audit.open_seed(session.seed)
+    return audit.open_seed(require(await audit.store.get(RetiredSeed, seed_key(session.key, number))).seed)
+
+
+async def _check_token(audit: Audit, token: UsedToken) -> Findings:
+    if token.state == "spent":
+        session = await audit.store.get(Session, token.reference)
+        if session is None or token_key(session.token_id) != token.key:
+            yield f"the token {token.token_id!r} is spent, but opened no session"

@@ -1,0 +1,234 @@
+"""Betting on a session's balance, once or many times in a row, and the session's seeds and history."""
+
+from functools import partial
+from typing import Generic, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from fairtable.v1.common_pb2 import SeedChangeForm
+from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.fair import Chance
+from fairtable_server.core.money import format_cents
+from fairtable_server.core.time import DAY_MS
+from fairtable_server.engine.house import House
+from fairtable_server.engine.offer import Offer
+from fairtable_server.engine.played import Played
+from fairtable_server.engine.replay import Rulebook, to_text
+from fairtable_server.engine.rules import Bet, InstantRules, Outcome
+from fairtable_server.engine.seeds import new_seed, read_client_seed, seed_text
+from fairtable_server.engine.sessions.lifecycle import session_ended, session_of
+from fairtable_server.engine.sessions.records import (
+    RetiredSeed,
+    Session,
+    SessionPlay,
+    StopReason,
+    bet_position,
+    seed_key,
+)
+from fairtable_server.engine.sessions.showing import show_bets, shown_seeds
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS
+from fairtable_server.ports.store import Transaction, require
+from fairtable_server.runtime.paging import read_page_size
+from fairtable_server.runtime.request_ids import read_request_id, require_same_request
+from fairtable_server.wallet.totals import Tally, add_tally
+
+# A page of history ends once its bets come to this much JSON, about 1,000 chips, so that no page costs much.
+PAGE_BET_CHARACTERS = 10_000
+_ROTATION = "rotate"
+
+
+class Order(msgspec.Struct, Generic[Bet, Outcome], frozen=True, gc=False):
+    """A request for one bet, or for a run of the same bet."""
+
+    bet: Bet
+    client_seed: str
+    request_id: str
+    # Only a testing session may choose its outcome, in the request's field of this name.
+    forced: tuple[str, Outcome] | None = None
+    # None for a single bet.
+    count: int | None = None
+    stop_on_loss_cents: int | None = None
+    stop_on_win_cents: int | None = None
+
+
+class Run(msgspec.Struct, Generic[Outcome], frozen=True, gc=False):
+    outcomes: list[Outcome]
+    first_nonce: int
+    # Over all its bets.
+    stake_cents: int
+    payout_cents: int
+    balance_cents: int
+    stop_reason: StopReason
+
+
+class HistoryPage(NamedTuple, Generic[Bet, Outcome]):
+    bets: list[Played[Bet, Outcome]]
+    next_page_token: str
+    testing: bool
+
+
+class SessionBets(Offer[Bet, Outcome]):
+    def __init__(self, house: House, rulebook: Rulebook[Bet, Outcome], rules: InstantRules[Bet, Outcome]) -> None:
+        super().__init__(house, rulebook)
+        self._rules = rules
+
+    async def play(self, reference: str, order: Order[Bet, Outcome]) -> Run[Outcome]:
+        house = self._house
+        request = read_request_id(order.request_id)
+        work = partial(self._play, reference, request, read_client_seed(order.client_seed), order)
+        await house.pauses.refresh()
+        return await house.store.run(work)
+
+    async def rotate_seed(self, reference: str, request_id: str) -> SeedChangeForm:
+        house = self._house
+        retired = await house.store.run(partial(self._rotate, reference, read_request_id(request_id)))
+        return SeedChangeForm(
+            ok=True,
+            revealed_server_seed=seed_text(house.vault, retired.seed),
+            revealed_server_seed_hash=retired.seed.commitment,
+            server_seed_hash=retired.next_commitment,
+        )
+
+    async def history(self, reference: str, page_size: int, page_token: str) -> HistoryPage[Bet, Outcome]:
+        house = self._house
+        session = session_of(self.game, await house.store.get(Session, reference))
+        size, listing = read_page_size(page_size), f"spins {session.key}"
+        # The nonce of the oldest bet listed so far.
+        reached = int(house.pager.position(listing, page_token) or session.bet_count + 1)
+        before = bet_position(session.key, reached)
+        plays = await house.store.scan(
+            SessionPlay, "by_session", prefix=f"{session.key}/", before=before, descending=True, limit=size
+        )
+        seeds = await shown_seeds(house, session, {play.seed_number for play in plays})
+        bets: list[Played[Bet, Outcome]] = []
+        room = PAGE_BET_CHARACTERS
+        for play in plays:
+            newest = min(reached, play.first_nonce + play.count) - 1
+            count = min(size - len(bets), newest + 1 - play.first_nonce, max(room // len(play.bet), not bets))
+            if count <= 0:
+                break
+            reached, room = newest + 1 - count, room - count * len(play.bet)
+            bets += show_bets(self._rulebook, play, seeds[play.seed_number], range(newest, reached - 1, -1))
+            if reached > play.first_nonce:
+                break
+        token = house.pager.token(listing, str(reached)) if bets and reached > 1 else ""
+        return HistoryPage(bets, token, session.testing)
+
+    def _read(
+        self, tx: Transaction, reference: str, request: str, asked: str, bet: str
+    ) -> tuple[Session, SessionPlay | None]:
+        """The session, and the first answer if this is a repeat. Otherwise the session is live."""
+        earlier = None
+        if request:
+            play_key = f"{reference}/{request}"
+            tx.prefetch((Session, reference), (SessionPlay, play_key))
+            earlier = tx.get(SessionPlay, play_key)
+        session = session_of(self.game, tx.get(Session, reference))
+        if earlier is not None:
+            require_same_request((earlier.asked, earlier.bet), (asked, bet))
+        elif not session.live:
+            raise session_ended()
+        return session, earlier
+
+    def _play(
+        self, reference: str, request: str, client_seed: str, order: Order[Bet, Outcome], tx: Transaction
+    ) -> Run[Outcome]:
+        house, bet_text, forced = self._house, to_text(order.bet), order.forced
+        if order.count is None:
+            asked = f"once {to_text(forced[1]) if forced else ''} {client_seed}"
+        else:
+            asked = f"run {order.count} {order.stop_on_loss_cents} {order.stop_on_win_cents} {client_seed}"
+        session, earlier = self._read(tx, reference, request, asked, bet_text)
+        if earlier is not None:
+            return self._first_answer(order.bet, earlier)
+        if forced and not session.testing:
+            raise Refusal(Code.INVALID_ARGUMENT, "TESTING_ONLY", "is only allowed in testing mode", field=forced[0])
+        house.pauses.check(self.game, session.player)
+        stake_cents = self.admit(order.bet)
+        if stake_cents > session.balance_cents:
+            stakes, balance = format_cents(stake_cents), format_cents(session.balance_cents)
+            message = f"The stakes come to {stakes}, and the balance is only {balance}."
+            raise Refusal(Code.FAILED_PRECONDITION, "INSUFFICIENT_FUNDS", message)
+
+        client_seed = client_seed or session.client_seed
+        run = self._run(session, client_seed, order, stake_cents)
+        now_ms, count = house.clock(), len(run.outcomes)
+        tx.put(
+            SessionPlay(
+                f"{reference}/{request or run.first_nonce}",
+                asked,
+                now_ms,
+                run.first_nonce,
+                run.balance_cents,
+                client_seed,
+                self.terms,
+                bet_text,
+                to_text(run.outcomes),
+                count,
+                session.seed_number,
+                forced is not None,
+                run.stop_reason,
+            )
+        )
+        tx.put(
+            replace(
+                session,
+                balance_cents=run.balance_cents,
+                bet_count=session.bet_count + count,
+                client_seed=client_seed,
+                active_ms=now_ms,
+                uncounted=add_tally(
+                    session.uncounted, Tally(now_ms // DAY_MS, count, run.stake_cents, run.payout_cents)
+                ),
+                review_ms=min(session.review_ms or now_ms, now_ms + REVIEW_DELAY_MS),
+            )
+        )
+        return run
+
+    def _run(self, session: Session, client_seed: str, order: Order[Bet, Outcome], stake_cents: int) -> Run[Outcome]:
+        """Bets until something says stop. The balance covers the first bet."""
+        rules, bet, forced = self._rules, order.bet, order.forced
+        loss_cents, win_cents, count = order.stop_on_loss_cents, order.stop_on_win_cents, order.count or 1
+        server_seed, first_nonce = seed_text(self._house.vault, session.seed), session.bet_count + 1
+        outcomes: list[Outcome] = []
+        payouts: dict[Outcome, int] = {}
+        net_cents = 0
+        reason: StopReason | None = None
+        while reason is None:
+            nonce = first_nonce + len(outcomes)
+            outcome = forced[1] if forced else rules.draw(bet, Chance(server_seed, client_seed, nonce))
+            outcomes.append(outcome)
+            if outcome not in payouts:
+                payouts[outcome] = rules.payout(bet, outcome, self.terms)
+            net_cents += payouts[outcome] - stake_cents
+            if loss_cents is not None and -net_cents >= loss_cents:
+                reason = "loss"
+            elif win_cents is not None and net_cents >= win_cents:
+                reason = "win"
+            elif len(outcomes) == count:
+                reason = "count"
+            elif session.balance_cents + net_cents < stake_cents:
+                reason = "balance"
+        staked_cents = stake_cents * len(outcomes)
+        return Run(
+            outcomes, first_nonce, staked_cents, staked_cents + net_cents, session.balance_cents + net_cents, reason
+        )
+
+    def _first_answer(self, bet: Bet, play: SessionPlay) -> Run[Outcome]:
+        outcomes = self._rulebook.read_outcomes(play.outcomes)
+        sums = (self._rules.cost(bet) * play.count, sum(self._rulebook.payouts(bet, outcomes, play.terms)))
+        return Run(outcomes, play.first_nonce, *sums, play.balance_cents, play.stop_reason)
+
+    def _rotate(self, reference: str, request: str, tx: Transaction) -> RetiredSeed:
+        session, earlier = self._read(tx, reference, request, _ROTATION, "")
+        if earlier is not None:
+            return require(tx.get(RetiredSeed, seed_key(reference, earlier.seed_number)))
+        now_ms, seed = self._house.clock(), new_seed(self._house.vault)
+        retired = RetiredSeed(seed_key(reference, session.seed_number), session.seed, seed.commitment)
+        tx.put(retired)
+        tx.put(replace(session, seed=seed, seed_number=session.seed_number + 1, active_ms=now_ms))
+        if request:
+            standing = (session.bet_count + 1, session.balance_cents, session.client_seed, self.terms)
+            tx.put(SessionPlay(f"{reference}/{request}", _ROTATION, now_ms, *standing, seed_number=session.seed_number))
+        return retired

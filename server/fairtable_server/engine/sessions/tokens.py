@@ -1,0 +1,114 @@
+"""The JWTs that open a session, and the receipts that close one."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+from typing import Any, NamedTuple
+
+import jwt
+
+from fairtable_server.core.errors import Code, Refusal, invalid
+from fairtable_server.core.money import json_number, parse_cents
+
+ALGORITHM = "HS256"
+RECEIPT_AUDIENCE = "fairtable-receipt"
+MAX_TOKEN_ID_LENGTH = 256
+# The issuer's clock may run this far ahead of ours.
+NOT_BEFORE_LEEWAY_SECONDS = 60
+_SIGNATURE_ONLY: Any = {f"verify_{claim}": False for claim in ("exp", "nbf", "iat", "aud", "sub", "jti")}
+
+
+class StartingToken(NamedTuple):
+    token_id: str
+    balance_cents: int
+    player: str
+    # An expired token opens nothing, but a repeat of the request that spent it still gets its answer.
+    expired: bool
+
+
+class _ExactJWT(jwt.PyJWT):
+    """Reads numbers as decimals, since a float would round an over-precise balance instead of refusing it."""
+
+    def _decode_payload(self, decoded: dict[str, Any]) -> dict[str, Any]:
+        claims = json.loads(decoded["payload"], parse_float=Decimal)
+        if not isinstance(claims, dict):
+            raise jwt.DecodeError("its payload is not a JSON object")
+        audience = claims.get("aud")
+        if RECEIPT_AUDIENCE in (audience if isinstance(audience, list) else [audience]):
+            raise Refusal(Code.UNAUTHENTICATED, "TOKEN_IS_RECEIPT", "A receipt does not open a session.")
+        return claims
+
+
+@cache
+def _key(secret: str) -> jwt.Key:
+    return jwt.Key.from_secret(secret, ALGORITHM)
+
+
+def issue_token(secret: str, balance_cents: int, now_seconds: int, lifetime_seconds: int, player: str = "") -> str:
+    claims: dict[str, object] = {
+        "balance": json_number(balance_cents),
+        "jti": secrets.token_urlsafe(16),
+        "exp": now_seconds + lifetime_seconds,
+    }
+    return jwt.encode(claims | ({"sub": player} if player else {}), _key(secret), ALGORITHM)
+
+
+def read_token(secret: str, token: str, audiences: Sequence[str], now_seconds: int) -> StartingToken:
+    try:
+        # The claims are checked below. An issuer may number its players and tokens, which the library refuses.
+        claims = _ExactJWT().decode(token, _key(secret), [ALGORITHM], _SIGNATURE_ONLY)
+        expired = claims.get("exp") is not None and Decimal(claims["exp"]) <= now_seconds
+        early = claims.get("nbf") is not None and Decimal(claims["nbf"]) > now_seconds + NOT_BEFORE_LEEWAY_SECONDS
+    except jwt.InvalidSignatureError:
+        message = "The token's signature does not match JWT_SECRET."
+        raise Refusal(Code.UNAUTHENTICATED, "TOKEN_BAD_SIGNATURE", message) from None
+    except jwt.InvalidAlgorithmError:
+        message = f"The token's algorithm must be {ALGORITHM}."
+        raise Refusal(Code.UNAUTHENTICATED, "TOKEN_BAD_ALGORITHM", message) from None
+    except (jwt.InvalidTokenError, ValueError, TypeError, ArithmeticError, RecursionError) as error:
+        # The library's message can quote the token's own header.
+        cause = str(error)[:200].encode("ascii", "replace").decode()
+        raise Refusal(Code.UNAUTHENTICATED, "INVALID_TOKEN", f"The token is not valid: {cause}") from None
+    if early:
+        raise Refusal(Code.UNAUTHENTICATED, "INVALID_TOKEN", "The token is not valid yet: its nbf lies in the future.")
+    named = claims.get("aud") or []
+    if named and not any(each in audiences for each in (named if isinstance(named, list) else [named])):
+        raise Refusal(Code.UNAUTHENTICATED, "INVALID_TOKEN", "The token's aud names none of JWT_AUDIENCES.")
+    try:
+        balance_cents = parse_cents(claims.get("balance"))
+    except ValueError as error:
+        raise invalid("token", f"has a balance that {error}") from None
+    # The signature is left out, because one signature has several base64 spellings.
+    content_id = "sha256:" + hashlib.sha256(token.rpartition(".")[0].encode()).hexdigest()
+    return StartingToken(_name_claim(claims, "jti") or content_id, balance_cents, _name_claim(claims, "sub"), expired)
+
+
+def _name_claim(claims: dict[str, Any], name: str) -> str:
+    value = claims.get(name)
+    text = "" if value is None else str(value).strip()
+    if not isinstance(value, str | int | None) or len(text) > MAX_TOKEN_ID_LENGTH or not text.isprintable():
+        raise invalid("token", f"must have a {name} of at most {MAX_TOKEN_ID_LENGTH} printable characters")
+    return text
+
+
+def sign_receipt(
+    secret: str,
+    token_id: str,
+    reference: str,
+    start_balance_cents: int,
+    end_balance_cents: int,
+    ended_ms: int,
+) -> str:
+    """The same session always gives the same receipt. Its audience keeps it from passing as any other JWT."""
+    claims = {
+        "aud": RECEIPT_AUDIENCE,
+        "tokenId": token_id,
+        "reference": reference,
+        "startBalance": json_number(start_balance_cents),
+        "endBalance": json_number(end_balance_cents),
+        "endedAt": ended_ms // 1000,
+    }
+    return jwt.encode(claims, _key(secret), ALGORITHM)

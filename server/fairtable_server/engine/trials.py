@@ -1,0 +1,96 @@
+"""`fairtable simulate` for a game for money: its trial bets' returns, and the evenness of its draws."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from fairtable_server.core.fair import Chance
+from fairtable_server.core.money import MAX_CENTS
+from fairtable_server.core.statistics import Estimate, Fit, estimate_mean, estimate_return, even_fit
+from fairtable_server.engine.replay import Rulebook
+from fairtable_server.engine.rounds.records import ROUND_NONCE
+from fairtable_server.engine.rules import Options
+from fairtable_server.engine.simulation import CLIENT_SEED, Counts, server_seed
+from fairtable_server.engine.terms import Terms
+
+_BETS_PER_SEED = 1000
+# A draw from more items than this is judged by the top bits of its random word.
+_MOST_ITEMS = 20_000
+_MOST_ITEMS_FOR_PAIRS = 64
+
+
+class _WatchedChance(Chance):
+    """Notes the first draw: from how many items, and which."""
+
+    __slots__ = ("first",)
+
+    def __init__(self, server_seed: str, client_seed: str, nonce: int) -> None:
+        super().__init__(server_seed, client_seed, nonce)
+        self.first: tuple[int, list[int]] | None = None
+
+    def below(self, population: int) -> int:
+        return self._noted(population, [super().below(population)])[0]
+
+    def take(self, population: int, count: int) -> list[int]:
+        return self._noted(population, super().take(population, count))
+
+    def _noted(self, population: int, items: list[int]) -> list[int]:
+        if self.first is None and 1 < population <= _MOST_ITEMS:
+            # A whole shuffle holds every item, whatever its bias.
+            self.first = population, items[: population // 2] if len(items) == population else items[:]
+        return items
+
+
+def _uncapped(rulebook: Rulebook[Any, Any]) -> Terms:
+    return Terms(MAX_CENTS, rulebook.rules.return_to_player.as_integer_ratio())
+
+
+def play(rulebook: Rulebook[Any, Any], random: Random, rounds: int, options: Options) -> Counts:
+    rules: Any = rulebook.rules
+    terms, trials = _uncapped(rulebook), list(rules.trials(options).items())
+    counts: Counts = Counter()
+    seed, before = "", 0
+    for number in range(rounds):
+        nonce = number % _BETS_PER_SEED + 1 if rulebook.is_instant else ROUND_NONCE
+        seed = server_seed(random) if nonce == 1 else seed
+        watched = _WatchedChance(seed, CLIENT_SEED, nonce)
+        for place, (name, bet) in enumerate(trials):
+            replay = rulebook.begin(bet, terms, Chance(seed, CLIENT_SEED, nonce) if place else watched)
+            while replay.ending is None:
+                if (move := rules.choose(replay.shown, options)) is None:
+                    replay.stop()
+                else:
+                    replay.move(move)
+            counts["paid", name, replay.payout_cents] += 1
+        population, items = watched.first or (256, [Chance(seed, CLIENT_SEED, nonce).word() >> 24])
+        counts.update(("drawn", (population, len(items)), item) for item in items)
+        # Pairs do not overlap, so they are independent.
+        if nonce % 2 == 0 and population <= _MOST_ITEMS_FOR_PAIRS:
+            counts["pair", population, (before, items[0])] += 1
+        before = items[0]
+    return counts
+
+
+def judge(rulebook: Rulebook[Any, Any], counts: Counts, options: Options) -> Iterator[Estimate | Fit]:
+    rules = rulebook.rules
+    found: defaultdict[str, defaultdict[Any, Counter[Any]]] = defaultdict(lambda: defaultdict(Counter))
+    key: Any
+    for key, count in counts.items():
+        found[key[0]][key[1]][key[2]] = count
+    for name, bet in rules.trials(options).items():
+        stake_cents = rules.cost(bet)
+        paid = {Fraction(cents, stake_cents): count for cents, count in found["paid"][name].items()}
+        most = Fraction(rules.most_it_pays(bet, _uncapped(rulebook)), stake_cents)
+        prizes = [prize for prize in paid if prize]
+        if len(prizes) > 1:
+            yield estimate_mean(name, paid, max(most, *prizes), rules.return_to_player)
+        else:
+            prize = prizes[0] if prizes else most
+            yield estimate_return(name, paid.get(prize, 0), sum(paid.values()), prize, rules.return_to_player)
+    for (population, taken), drawn in sorted(found["drawn"].items()):
+        yield even_fit(rules.draw_name, [drawn[item] for item in range(population)], taken)
+    for population, pairs in sorted(found["pair"].items()):
+        cells = [pairs[first, second] for first in range(population) for second in range(population)]
+        yield even_fit("Pairs of successive draws", cells)

@@ -1,0 +1,68 @@
+"""The audit of a whole store: every game's play, then the wallets and the totals."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from fairtable_server.core.money import format_cents
+from fairtable_server.core.vault import Vault
+from fairtable_server.engine.audit import Audit, Findings, Summary, differs
+from fairtable_server.engine.game import Game
+from fairtable_server.engine.rounds.audit import audit_rounds
+from fairtable_server.engine.rounds.records import Round
+from fairtable_server.engine.sessions.audit import audit_sessions
+from fairtable_server.engine.sessions.records import Session
+from fairtable_server.engine.shapes import SessionGame, StakedGame, rulebooks_of
+from fairtable_server.ports.store import Store, scan_pages
+from fairtable_server.wallet.accounts import Account
+from fairtable_server.wallet.ledger import LedgerEntry, owner_key
+from fairtable_server.wallet.stakes import Staked
+
+
+async def audit_store(store: Store, vault: Vault, games: Sequence[Game], report: Callable[[str], None]) -> Summary:
+    """Reads and never writes. `report` gets a line for each difference and each unsettled transaction."""
+    audit = Audit(store, vault, rulebooks_of(games, StakedGame), report)
+    totals_before = await audit.day_totals()
+    await audit_sessions(audit)
+    await audit_rounds(audit)
+    for game in games:
+        await game.audit(audit)
+    await audit.each(Account, _check_account)
+    await audit.each(LedgerEntry, partial(_check_entry, set(rulebooks_of(games, SessionGame))))
+    await audit.compare_day_totals(totals_before)
+    return audit.summary
+
+
+async def _check_entry(session_games: set[str], audit: Audit, entry: LedgerEntry) -> Findings:
+    """An entry's amount is checked from its account and its stake. This finds one that has neither."""
+    audit.summary.moved_cents[entry.wallet, entry.movement] += abs(entry.amount_cents)
+    if entry.wallet == "built-in":
+        account = await audit.store.get(Account, entry.player_id)
+        if account is None or not 1 <= entry.number <= account.entry_count:
+            yield "no account counts it"
+    if entry.movement == "funding":
+        return
+    kind: type[Staked] = Session if entry.game in session_games else Round
+    record = await audit.store.get(kind, entry.reference)
+    if not (record and record.stake and record.game == entry.game and entry.key == f"{record.key}-{entry.movement}"):
+        yield f"no round or session accounts for this {entry.movement} of {format_cents(abs(entry.amount_cents))}"
+
+
+async def _check_account(audit: Audit, account: Account) -> Findings:
+    balance_cents = count = drift_cents = 0
+    prefix = f"{owner_key('built-in', account.key)}/"
+    async for page in scan_pages(audit.store, LedgerEntry, "by_owner", prefix=prefix):
+        # Later entries were booked after the account was read.
+        for entry in (entry for entry in page if entry.number <= account.entry_count):
+            count += 1
+            balance_cents += entry.amount_cents
+            if entry.balance_cents - balance_cents not in (0, drift_cents):
+                drift_cents = entry.balance_cents - balance_cents
+                yield differs(
+                    f"the balance after {entry.key}", entry.balance_cents, "its entries come to", balance_cents
+                )
+            if balance_cents < 0:
+                yield f"{entry.key} overdraws it"
+    if count != account.entry_count:
+        yield f"it counts {account.entry_count} ledger entries, but there are {count}"
+    if account.balance_cents != balance_cents:
+        yield differs("its balance", account.balance_cents, "the ledger comes to", balance_cents)

@@ -1,0 +1,75 @@
+"""A wallet's player who asks to be debited, with their claim on a request id.
+
+A platform's token may expire between a request and its repeat. The repeat must still get the first answer, since the
+money has moved. So the store remembers for a while whose token it was, and such a token can do nothing but that.
+"""
+
+from collections.abc import Callable
+
+from fairtable_server.core.errors import Refusal
+from fairtable_server.core.time import DAY_MS, HOUR_MS
+from fairtable_server.ports.store import Address, Transaction
+from fairtable_server.runtime.context import Context
+from fairtable_server.runtime.expiry import Expiring
+from fairtable_server.wallet.cashier import Cashier, Holder
+
+
+class KnownToken(Expiring, frozen=True):
+    """Its key is a keyed digest of a platform's token."""
+
+    kind_name = "KnownToken"
+
+    owner: str
+
+
+class Payer:
+    def __init__(
+        self, context: Context, holder: Holder, request_id: str, asked: bytes, token_refusal: Refusal | None = None
+    ) -> None:
+        self.holder = holder
+        self._clock = context.clock
+        self._request = context.request_ids.request(holder.owner, request_id, asked)
+        self._token_refusal = token_refusal
+        remembered = holder.wallet == "platform" and self._request.address
+        self._token_key = _token_key(context, holder.token) if remembered else ""
+
+    @property
+    def reads(self) -> tuple[Address | None, ...]:
+        return self._request.address, (KnownToken, self._token_key) if self._token_key else None
+
+    def recall(self, tx: Transaction, stands: Callable[[bytes], object]) -> bytes | None:
+        """The first answer, if there is one. An answer that no longer `stands` frees the id."""
+
+        def usable(kept: bytes) -> bool:
+            answer, _, token_key = kept.partition(b"\n")
+            return (self._token_refusal is None or token_key.decode() == self._token_key) and bool(stands(answer))
+
+        if (kept := self._request.recall(tx, usable)) is not None:
+            return kept.partition(b"\n")[0]
+        if self._token_refusal:
+            raise self._token_refusal
+        return None
+
+    def keep(self, tx: Transaction, answer: bytes) -> None:
+        self._request.keep(tx, answer + b"\n" + self._token_key.encode())
+        if self._token_key:
+            needed_until_ms = self._clock() + DAY_MS
+            known = tx.get(KnownToken, self._token_key)
+            if known is None or known.expires_ms < needed_until_ms or known.owner != self.holder.owner:
+                # The margin spares the token's next bets a write.
+                tx.put(KnownToken(self._token_key, needed_until_ms + 6 * HOUR_MS, self.holder.owner))
+
+
+def _token_key(context: Context, token: str) -> str:
+    return context.vault.sign(f"wallet token {token}")
+
+
+async def identify_payer(context: Context, cashier: Cashier, token: str, request_id: str, asked: bytes) -> Payer:
+    try:
+        return Payer(context, await cashier.identify(token, to_debit=True), request_id, asked)
+    except Refusal as refusal:
+        if refusal.reason != "INVALID_TOKEN" or not request_id.strip():
+            raise
+        if (known := await context.store.get(KnownToken, _token_key(context, token.strip()))) is None:
+            raise
+        return Payer(context, Holder("platform", "", known.owner, token.strip(), 0), request_id, asked, refusal)
