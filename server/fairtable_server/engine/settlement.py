@@ -16,7 +16,7 @@ from fairtable_server.core.vault import BrokenSeal
 from fairtable_server.engine.house import House
 from fairtable_server.engine.replay import Rulebook
 from fairtable_server.ports.store import RecordDamaged, Transaction, scan_pages
-from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, Job, sweep
+from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, SWEEP_SECONDS, Job, sweep
 from fairtable_server.wallet.cashier import S
 from fairtable_server.wallet.totals import Tally, add_to_totals
 
@@ -53,6 +53,7 @@ class Settlement(Generic[S]):
             Job("settle", self._review_due, every_seconds=1),
             Job("settle", self._retry_due, every_seconds=1),
             Job("settle", self._undo_clock_jump, every_seconds=15),
+            Job("count", self._count_all),
         ]
 
     async def count(self, seconds: float) -> bool:
@@ -66,6 +67,9 @@ class Settlement(Generic[S]):
                 return False
             await self._review_page(page)
         return True
+
+    async def _count_all(self, _: str) -> None:
+        await self.count(SWEEP_SECONDS)
 
     async def _review_due(self, argument: str) -> None:
         if not argument:
