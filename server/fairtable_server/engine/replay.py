@@ -1,6 +1,5 @@
 """Playing a bet from its seeds. Play, history, `verify`, the audit, exports and `simulate` all come here."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, Literal, get_args, get_origin
 
@@ -9,7 +8,7 @@ import msgspec
 from fairtable_server.core.errors import Code, Refusal, SetupError, invalid
 from fairtable_server.core.fair import Chance
 from fairtable_server.core.money import format_cents
-from fairtable_server.engine.rules import Bet, InstantRules, Move, Outcome, RoundRules, Rules, Shown, State
+from fairtable_server.engine.rules import Bet, InstantRules, RoundRules, Rules, Shown, State
 from fairtable_server.engine.terms import Limits, Terms
 
 # Why play is over: by the rules, because another move could pass the cap, or because it was cashed out or left idle.
@@ -27,81 +26,58 @@ def round_over() -> Refusal:
     return Refusal(Code.FAILED_PRECONDITION, "ROUND_OVER", "This round is over.")
 
 
-class Replay(ABC, Generic[Shown]):
-    """Where one bet's play stands."""
+class Replay(msgspec.Struct, Generic[Shown], frozen=True, gc=False):
+    """Where one bet's play stands. A move gives a new one."""
 
-    __slots__ = ("ending", "payout_cents", "refunded")
-
+    shown: Shown
+    # Both None while it is open.
     ending: Ending | None
-    # None while it is open.
     payout_cents: int | None
-    refunded: bool
+    refunded: bool = False
 
-    @property
-    @abstractmethod
-    def shown(self) -> Shown: ...
-
-    def move(self, move: Any) -> None:
+    def move(self, move: Any) -> "Replay[Shown]":
         raise round_over()
 
-    def stop(self) -> None:
+    def stop(self) -> "Replay[Shown]":
         raise round_over()
 
 
-class InstantReplay(Replay[Outcome]):
-    __slots__ = ("_outcome",)
+class _OpenRound(Replay[Shown], frozen=True, kw_only=True):
+    rules: RoundRules[Any, Any, Any, Shown]
+    bet: Any
+    terms: Terms
+    state: Any
 
-    def __init__(self, rules: InstantRules[Bet, Outcome], bet: Bet, terms: Terms, outcome: Outcome) -> None:
-        self._outcome = outcome
-        self.ending, self.payout_cents, self.refunded = "rules", rules.payout(bet, outcome, terms), False
+    def move(self, move: Any) -> Replay[Shown]:
+        return _reach(self.rules, self.bet, self.terms, self.rules.apply(self.state, move))
 
-    @property
-    def shown(self) -> Outcome:
-        return self._outcome
+    def stop(self) -> Replay[Shown]:
+        return _end(self.rules, self.bet, self.terms, self.state, self.shown, "stopped")
 
 
-class RoundReplay(Replay[Shown], Generic[Bet, State, Move, Shown]):
-    __slots__ = ("_bet", "_rules", "_state", "_terms", "_view")
+def _reach(rules: RoundRules[Bet, State, Any, Shown], bet: Bet, terms: Terms, state: State) -> Replay[Shown]:
+    over = rules.is_over(state)
+    shown = rules.view(state, over)
+    if over:
+        return _end(rules, bet, terms, state, shown, "rules")
+    if terms.cuts_wins:
+        at_cap = (rules.worth(shown) or 0) >= terms.max_payout_cents
+    else:
+        at_cap = rules.most_after_next_move(shown) > terms.max_payout_cents
+    if at_cap:
+        return _end(rules, bet, terms, state, shown, "cap")
+    return _OpenRound(shown, None, None, rules=rules, bet=bet, terms=terms, state=state)
 
-    def __init__(self, rules: RoundRules[Bet, State, Move, Shown], bet: Bet, terms: Terms, chance: Chance) -> None:
-        self._rules, self._bet, self._terms = rules, bet, terms
-        self.ending, self.payout_cents, self.refunded = None, None, False
-        self._reach(rules.deal(bet, chance, terms))
 
-    @property
-    def shown(self) -> Shown:
-        return self._view
-
-    def move(self, move: Move) -> None:
-        if self.ending:
-            raise round_over()
-        self._reach(self._rules.apply(self._state, move))
-
-    def stop(self) -> None:
-        if self.ending:
-            raise round_over()
-        self._end("stopped")
-
-    def _reach(self, state: State) -> None:
-        rules, cap_cents = self._rules, self._terms.max_payout_cents
-        over = rules.is_over(state)
-        self._state, self._view = state, rules.view(state, over)
-        if over:
-            self._end("rules")
-        elif self._terms.cuts_wins:
-            if (rules.worth(self._view) or 0) >= cap_cents:
-                self._end("cap")
-        elif rules.most_after_next_move(self._view) > cap_cents:
-            self._end("cap")
-
-    def _end(self, ending: Ending) -> None:
-        worth_cents = self._rules.worth(self._view)
-        self.ending, self.refunded = ending, worth_cents is None
-        if worth_cents is None:
-            worth_cents = self._rules.cost(self._bet)
-        self.payout_cents = min(worth_cents, self._terms.max_payout_cents) if self._terms.cuts_wins else worth_cents
-        if ending != "rules":
-            self._view = self._rules.view(self._state, True)
+def _end(
+    rules: RoundRules[Bet, State, Any, Shown], bet: Bet, terms: Terms, state: State, shown: Shown, ending: Ending
+) -> Replay[Shown]:
+    """A round that ends early is worth what the player could see, and only then shows the rest."""
+    worth_cents = rules.worth(shown)
+    payout_cents = rules.cost(bet) if worth_cents is None else worth_cents
+    if terms.cuts_wins:
+        payout_cents = min(payout_cents, terms.max_payout_cents)
+    return Replay(shown if ending == "rules" else rules.view(state, True), ending, payout_cents, worth_cents is None)
 
 
 class Rulebook(Generic[Bet, Shown]):
@@ -144,8 +120,16 @@ class Rulebook(Generic[Bet, Shown]):
     def begin(self, bet: Bet, terms: Terms, chance: Chance) -> Replay[Shown]:
         rules: Any = self.rules
         if self.is_instant:
-            return InstantReplay(rules, bet, terms, rules.draw(bet, chance))
-        return RoundReplay(rules, bet, terms, chance)
+            return self.decided(bet, terms, rules.draw(bet, chance))
+        state = rules.deal(bet, chance, terms)
+        # Replays are remembered and shared, so a state must not be changeable. One that holds a list fails here.
+        hash(state)
+        return _reach(rules, bet, terms, state)
+
+    def decided(self, bet: Bet, terms: Terms, outcome: Shown) -> Replay[Shown]:
+        """An instant bet with this outcome."""
+        rules: Any = self.rules
+        return Replay(outcome, "rules", rules.payout(bet, outcome, terms))
 
 
 def _type_arguments(rules: object, base: type) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """What a game's author writes. Rules are pure: chance and terms are passed in, and nothing else is used.
 
-A bet, a move and an instant game's outcome are stored as JSON, so each is a hashable value that msgspec can read back:
-a frozen Struct, a tuple, a number or a string. Their layout is part of the stored format.
+Their values never change: each is a frozen Struct, a tuple, a number or a string. A bet, a move and an instant game's
+outcome are stored as JSON, so their layout is part of the stored format.
 """
 
 from abc import ABC, abstractmethod

@@ -59,10 +59,8 @@ def play(rulebook: Rulebook[Any, Any], random: Random, rounds: int, options: Opt
         for place, (name, bet) in enumerate(trials):
             replay = rulebook.begin(bet, terms, Chance(seed, CLIENT_SEED, nonce) if place else watched)
             while replay.ending is None:
-                if (move := rules.choose(replay.shown, options)) is None:
-                    replay.stop()
-                else:
-                    replay.move(move)
+                move = rules.choose(replay.shown, options)
+                replay = replay.stop() if move is None else replay.move(move)
             counts["paid", name, replay.payout_cents] += 1
         population, items = watched.first or (256, [Chance(seed, CLIENT_SEED, nonce).word() >> 24])
         counts.update(("drawn", (population, len(items)), item) for item in items)

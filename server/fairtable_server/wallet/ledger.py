@@ -1,5 +1,6 @@
 """The append-only record of every confirmed movement of wallet money, on either wallet."""
 
+from functools import lru_cache
 from typing import Literal
 
 from fairtable_server.core.ids import digest
@@ -10,6 +11,7 @@ WalletName = Literal["built-in", "platform"]
 Movement = Literal["funding", "debit", "credit", "rollback"]
 
 
+@lru_cache(4096)
 def owner_key(wallet: WalletName, player_id: str, platform_number: int = 0) -> str:
     """Names a player inside keys and indexes. A platform's ids can be any text, and another platform's can be equal."""
     return digest(f"{wallet}{platform_number or ''} {player_id}")

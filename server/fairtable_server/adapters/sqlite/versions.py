@@ -59,10 +59,10 @@ def version_of(key: str, record: Record | None) -> Version:
     if record is None:
         key.encode()
         return DELETED
-    columns = _column_readers[type(record)](record)
-    # SQLite takes only text that is valid in UTF-8.
-    "".join(filter(None, columns)).encode()
-    return Version(record, with_checksum(_encode(record)), columns)
+    # Index values are made of the record's fields, so text that SQLite would not take fails to be encoded.
+    body = _encode(record)
+    checksum = zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "little")
+    return Version(record, body + checksum, _column_readers[type(record)](record))
 
 
 def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version:

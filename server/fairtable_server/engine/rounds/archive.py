@@ -71,4 +71,4 @@ class RoundArchive(StakedArchive[Round]):
             return record
         house = self._house
         replay = replay_round(house.vault, self._rulebook(record), record)
-        return record if replay.payout_cents == 0 else end_without_player(house, record, replay, house.clock())
+        return record if replay.payout_cents == 0 else end_without_player(house, record, replay, house.clock())[0]

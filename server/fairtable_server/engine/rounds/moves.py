@@ -16,6 +16,9 @@ from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.request_ids import read_request_id, require_same_request
 
+# Keeps a round's record, and the work of replaying it, small.
+MAX_MOVES = 200
+
 
 class MoveForm(Protocol):
     """The fields that every request for a move has."""
@@ -43,8 +46,9 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             record = self._begun(tx.get(Round, reference))
             if count := _repeated(record, step, rulebook.moves_repeat):
                 return record, replay_round(house.vault, rulebook, record, record.steps[:count])
-            replay = replay_round(house.vault, rulebook, record)
-            replay.move(move)
+            if len(record.steps) >= MAX_MOVES:
+                raise Refusal(Code.FAILED_PRECONDITION, "TOO_MANY_MOVES", f"A round takes {MAX_MOVES} moves at most.")
+            replay = replay_round(house.vault, rulebook, record, (*record.steps, step))
             return self._take_step(tx, record, step), replay
 
         return await self._answer(*await house.store.run(move_once))
@@ -59,7 +63,7 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             repeated = _repeated(record, step, False)
             replay = replay_round(house.vault, self._rulebook, record)
             if replay.ending is None:
-                replay.stop()
+                replay = replay.stop()
                 if replay.refunded:
                     raise Refusal(Code.FAILED_PRECONDITION, "NOTHING_REVEALED", "Make a move before cashing out.")
                 self._take_step(tx, record, step)

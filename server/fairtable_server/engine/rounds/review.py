@@ -29,18 +29,17 @@ def review_round(
             # The wait doubles, so a round that is left for a day costs a dozen writes.
             wait_ms = max(REVIEW_DELAY_MS, now_ms - record.started_ms)
             return replace(record, active_ms=active_ms, review_ms=min(idle_at_ms, now_ms + wait_ms)), ()
-        record = end_without_player(house, record, replay, now_ms)
+        record, replay = end_without_player(house, record, replay, now_ms)
         if replay.refunded:
             return replace(record, review_ms=None), ()
     tally = Tally(record.started_ms // DAY_MS, 1, stake.debit_cents, record.stake.credit_cents)
     return replace(record, review_ms=None), (tally,)
 
 
-def end_without_player(house: House, record: Round, replay: Replay[Any], now_ms: int) -> Round:
-    """Stops the round, and its `replay`, if it is open. Its payout is left for the cashier to deliver."""
+def end_without_player(house: House, record: Round, replay: Replay[Any], now_ms: int) -> tuple[Round, Replay[Any]]:
+    """Stops the round if it is open. Its payout is left for the cashier to deliver."""
     if replay.ending is None:
-        replay.stop()
-        record = replace(record, steps=(*record.steps, Step(STOP)))
-    if record.stake.state != "held":
-        return record
-    return replace(record, stake=house.cashier.owe(record.stake, replay.payout_cents or 0, now_ms))
+        record, replay = replace(record, steps=(*record.steps, Step(STOP))), replay.stop()
+    if record.stake.state == "held":
+        record = replace(record, stake=house.cashier.owe(record.stake, replay.payout_cents or 0, now_ms))
+    return record, replay

@@ -1,6 +1,7 @@
 """From a stored round to its replay, and to what its player may see."""
 
-from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 from fairtable_server.core.fair import Chance
 from fairtable_server.core.vault import Vault
@@ -9,24 +10,33 @@ from fairtable_server.engine.replay import Replay, Rulebook
 from fairtable_server.engine.rounds.records import ROUND_NONCE, STOP, Round, Seat, Step
 from fairtable_server.engine.rules import Bet, Shown
 from fairtable_server.engine.seeds import seed_text
+from fairtable_server.engine.terms import Terms
 from fairtable_server.ports.store import require
 
 ROUND_TOKEN = "round"
 
 
 def replay_round(
-    vault: Vault, rulebook: Rulebook[Bet, Shown], record: Round, steps: Sequence[Step] | None = None
+    vault: Vault, rulebook: Rulebook[Bet, Shown], record: Round, steps: tuple[Step, ...] | None = None
 ) -> Replay[Shown]:
     """After all its steps, or after those given."""
-    nonce = record.number if rulebook.is_instant else ROUND_NONCE
-    chance = Chance(seed_text(vault, require(record.seed)), record.client_seed, nonce)
-    replay = rulebook.begin(rulebook.read_bet(record.bet), record.terms, chance)
-    for step in record.steps if steps is None else steps:
-        if step.move == STOP:
-            replay.stop()
-        else:
-            replay.move(rulebook.read_move(step.move))
-    return replay
+    server_seed = seed_text(vault, require(record.seed))
+    if rulebook.is_instant:
+        chance = Chance(server_seed, record.client_seed, record.number)
+        return rulebook.begin(rulebook.read_bet(record.bet), record.terms, chance)
+    taken = record.steps if steps is None else steps
+    return _after_steps(rulebook, server_seed, record.client_seed, record.bet, record.terms, taken)
+
+
+@lru_cache(4096)
+def _after_steps(
+    rulebook: Rulebook[Any, Any], server_seed: str, client_seed: str, bet: str, terms: Terms, steps: tuple[Step, ...]
+) -> Replay[Any]:
+    """Remembered, so that a move costs one step and not the whole round again."""
+    if not steps:
+        return rulebook.begin(rulebook.read_bet(bet), terms, Chance(server_seed, client_seed, ROUND_NONCE))
+    before, last = _after_steps(rulebook, server_seed, client_seed, bet, terms, steps[:-1]), steps[-1].move
+    return before.stop() if last == STOP else before.move(rulebook.read_move(last))
 
 
 def show_round(

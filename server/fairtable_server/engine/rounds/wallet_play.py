@@ -57,7 +57,8 @@ class WalletPlay(Offer[Bet, Shown], ABC):
             tx.prefetch(seat_address, *payer.reads, *house.cashier.reads_to_open(holder, reference))
             if earlier := payer.recall(tx, lambda key: not require(tx.get(Round, key.decode())).stake.failed):
                 return require(tx.get(Round, earlier.decode())), False
-            stake_cents = self.admit(bet)
+            # As it will be read back, so that a bet that cannot be is found out before its debit.
+            stake_cents = self.admit(self._rulebook.read_bet(bet_text))
             seat = self._seat(holder, tx)
             self._require_free(tx, seat)
             house.pauses.check(game, holder.player_id)

@@ -1,5 +1,6 @@
 """What sessions store."""
 
+from functools import lru_cache
 from typing import Literal
 
 from fairtable_server.core.ids import REFERENCE_LENGTH, digest
@@ -54,6 +55,7 @@ class Session(Staked, frozen=True, omit_defaults=True):
         return self.key if self.active_ms // DAY_MS > self.started_ms // DAY_MS else None
 
 
+@lru_cache(4096)
 def player_prefix(player: str) -> str:
     return f"{digest(fold_name(player))}/"
 

@@ -11,7 +11,7 @@ from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.fair import Chance
 from fairtable_server.core.money import check_amount
 from fairtable_server.engine.played import Played, Proof
-from fairtable_server.engine.replay import InstantReplay, Replay, Rulebook, to_text
+from fairtable_server.engine.replay import Replay, Rulebook, to_text
 from fairtable_server.engine.rounds.records import ROUND_NONCE
 from fairtable_server.engine.rows import RowReplay, row_form
 from fairtable_server.engine.servicers import GameServicer
@@ -136,14 +136,14 @@ def _play_again(rulebook: Rulebook[Any, Any], claim: _Claim) -> Played[Any, Any]
         replay = rulebook.begin(bet, terms, Chance(proof.server_seed, proof.client_seed, proof.nonce))
     elif rulebook.is_instant:
         # Its payout can be checked before its draw.
-        replay = InstantReplay(rules, bet, terms, claim.outcome)
+        replay = rulebook.decided(bet, terms, claim.outcome)
     else:
         return None
     for move in claim.moves:
         if replay.ending:
             raise Refusal(Code.FAILED_PRECONDITION, "ROUND_OVER", "play goes on after the round had ended")
-        replay.move(move)
+        replay = replay.move(move)
     if replay.ending is None:
-        replay.stop()
+        replay = replay.stop()
     ended = (replay.payout_cents, replay.ending, replay.refunded)
     return Played(rulebook.game, bet, replay.shown, terms, proof, rules.cost(bet), *ended, forced=claim.forced)

@@ -34,7 +34,7 @@ class Board(msgspec.Struct, frozen=True, gc=False):
 
 class State(msgspec.Struct, frozen=True, gc=False):
     board: Board
-    mines: list[int]
+    mines: tuple[int, ...]
 
 
 def survival(mine_count: int, safe_count: int) -> Fraction:
@@ -82,7 +82,7 @@ class MinesRules(RoundRules[Bet, State, int, Board]):
         return prize(bet.stake_cents, bet.mine_count, 1, terms)
 
     def deal(self, bet: Bet, chance: Chance, terms: Terms) -> State:
-        return State(Board(bet, terms), chance.take(TILES, bet.mine_count))
+        return State(Board(bet, terms), tuple(chance.take(TILES, bet.mine_count)))
 
     def apply(self, state: State, move: int) -> State:
         board = state.board
