@@ -10,7 +10,6 @@ import time
 from contextlib import contextmanager, suppress
 from statistics import median
 
-import grpc
 import uvloop
 
 from benchmarks.players import BALANCE, ROULETTE, Spinner, UnarySpinner, encode
@@ -27,7 +26,6 @@ from tests.support.server import Server
 CROWD = 400
 JSON_BETS = [bet(1, number % 37) for number in range(200)]
 PROTO_BETS = [pb.BetForm(bet_amount_cents=100, number=number % 37) for number in range(200)]
-CALLERS_PER_CHANNEL = 64
 
 
 @contextmanager
@@ -135,33 +133,33 @@ async def report_waits(server, runs):
 
 async def useful_work(server, sessions, count, seconds):
     """Spins played for each second of the server's CPU, and the share of calls refused, when callers retry at once."""
-    options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
-    target = f"127.0.0.1:{server.grpc_port}"
-    channels = [grpc.aio.insecure_channel(target, options) for _ in range(count // CALLERS_PER_CHANNEL)]
-    message = pb.SpinForm(bets=PROTO_BETS[:4]).SerializeToString()
+    connect = over_grpc(ROULETTE + "Spin", pb.SpinForm(bets=PROTO_BETS[:4]))
+    callers = [await connect(server, sessions[number % len(sessions)]) for number in range(count)]
     played = refused = 0
     stopping = False
 
-    async def play(number):
+    async def play(connection, spin):
         nonlocal played, refused
-        spin = channels[number % len(channels)].unary_unary(ROULETTE + "Spin")
-        metadata = [("authorization", f"Bearer {sessions[number % len(sessions)]}")]
         while not stopping:
             try:
-                await spin(message, metadata=metadata, timeout=60)
+                await spin()
                 played += 1
-            except grpc.RpcError:
+            except CallFailed:
+                if connection.transport.is_closing():
+                    raise
                 refused += 1
+        connection.close()
 
-    callers = asyncio.gather(*map(play, range(count)))
+    playing = asyncio.gather(*(play(*caller) for caller in callers))
     await asyncio.sleep(seconds)
     played = refused = 0
     cpu_before = cpu_seconds(server.process)
     await asyncio.sleep(seconds)
     result = played / (cpu_seconds(server.process) - cpu_before), refused / max(1, played + refused)
     stopping = True
-    await callers
-    await asyncio.gather(*(channel.close() for channel in channels))
+    await playing
+    # The server allows 4,096 connections, so these must be gone before the next run.
+    await asyncio.sleep(1)
     return result
 
 

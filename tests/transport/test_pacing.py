@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 
-from fairtable_server.transport.pacing import GROUP_SECONDS, LARGEST_GROUP, SMALLEST_GROUP, Pacer
+from fairtable_server.transport.pacing import GROUP_SECONDS, LARGEST_GROUP, MEMORY_SECONDS, SMALLEST_GROUP, Pacer
 
 
 def burn(cpu_seconds):
@@ -13,9 +13,7 @@ def burn(cpu_seconds):
         pass
 
 
-async def group_sizes(count, reply_cpu_seconds):
-    pacer = Pacer(lambda: 0)
-
+async def group_sizes(pacer, count, reply_cpu_seconds):
     async def call():
         group = await pacer.join("Ax", 0)
         await asyncio.sleep(0)
@@ -27,14 +25,23 @@ async def group_sizes(count, reply_cpu_seconds):
 
 
 async def test_cheap_calls_start_in_large_groups():
-    assert max(await group_sizes(200, 0)) == LARGEST_GROUP
+    assert max(await group_sizes(Pacer(lambda: 0), 200, 0)) == LARGEST_GROUP
 
 
 async def test_calls_whose_replies_are_costly_to_write_start_in_small_groups():
-    assert set(await group_sizes(5 * SMALLEST_GROUP, GROUP_SECONDS)) == {SMALLEST_GROUP}
+    assert set(await group_sizes(Pacer(lambda: 0), 5 * SMALLEST_GROUP, GROUP_SECONDS)) == {SMALLEST_GROUP}
+
+
+async def test_a_new_crowd_does_not_inherit_the_groups_of_a_cheap_one():
+    pacer = Pacer(lambda: 0)
+    await group_sizes(pacer, 200, 0)
+    # Long enough for the pacer to wind down first, however late its timers fire.
+    for _ in range(5):
+        await asyncio.sleep(MEMORY_SECONDS)
+    assert (await group_sizes(pacer, 200, 0))[0] == SMALLEST_GROUP
 
 
 async def test_calls_that_wait_for_a_wallet_do_not_keep_the_rest_from_starting():
     pacer = Pacer(lambda: 0)
-    never_finished = await asyncio.wait_for(asyncio.gather(*(pacer.join("Ax", 0) for _ in range(100))), 30)
+    never_finished = await asyncio.wait_for(asyncio.gather(*(pacer.join("Ax", 0) for _ in range(400))), 30)
     assert max(Counter(never_finished).values()) == LARGEST_GROUP

@@ -7,7 +7,7 @@ whole group, so it includes the store's work and the writing of the replies. Bet
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from time import process_time, thread_time
+from time import monotonic, process_time, thread_time
 
 from fairtable_server.transport.fair_queue import FairQueue
 
@@ -22,6 +22,8 @@ LIGHT_CALL_SECONDS = 0.0002
 # Once groups have had this much CPU, other work may have a multiple of it. The pause ends when there is no such work.
 PAUSE_AFTER_SECONDS = 0.02
 PAUSE_FACTOR = 2
+# After this long without heavy calls, what the last ones cost says nothing of the next.
+MEMORY_SECONDS = 0.02
 _GLANCE_SECONDS = 0.001
 
 
@@ -49,12 +51,15 @@ class Pacer:
         self._size = SMALLEST_GROUP
         self._group = Group()
         self._room = 0
+        self._idle_since = 0.0
         self._unpaused_seconds = 0.0
         self._pacing: asyncio.Task[None] | None = None
 
     async def join(self, caller: Sequence[str], request_bytes: int) -> Group:
         """Returns when the call may start. It then owes the group a `finish_one`."""
         if self._pacing is None:
+            if monotonic() - self._idle_since > MEMORY_SECONDS:
+                self._size = SMALLEST_GROUP
             self._open_group()
             self._pacing = asyncio.create_task(self._pace())
         if self._room:
@@ -84,22 +89,24 @@ class Pacer:
                     await self._group.finished.wait()
             self._room = 0
             cost_seconds = max(0, self._clock() - self._clock_at_opening)
-            self._size = _next_size(self._group.started, cost_seconds)
+            self._size = _next_size(self._group, cost_seconds)
             self._unpaused_seconds += cost_seconds
             if self._unpaused_seconds >= PAUSE_AFTER_SECONDS:
                 await _pause_while_busy(PAUSE_FACTOR * self._unpaused_seconds)
                 self._unpaused_seconds = 0
             self._open_group()
-        self._pacing = None
+        self._pacing, self._idle_since = None, monotonic()
 
 
-def _next_size(started: int, cost_seconds: float) -> int:
+def _next_size(last: Group, cost_seconds: float) -> int:
+    size = last.started
     # It stays the same over a range of costs, because the embedded store waits for as many writes as it last saw.
     if cost_seconds > GROUP_SECONDS:
-        started = int(started * GROUP_SECONDS / cost_seconds)
+        size = int(size * GROUP_SECONDS / cost_seconds)
     elif cost_seconds < GROUP_SECONDS / 2:
-        started *= 2
-    return max(SMALLEST_GROUP, min(started, LARGEST_GROUP))
+        # Calls that are still waiting have yet to show their cost.
+        size += size if last.finished.is_set() else 1
+    return max(SMALLEST_GROUP, min(size, LARGEST_GROUP))
 
 
 async def _pause_while_busy(most_cpu_seconds: float) -> None:
