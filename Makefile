@@ -26,14 +26,8 @@ test-install: $(SETUP) ## Serve from a wheel and from a git URL of the last comm
 test-released: $(SETUP) ## Check the protos and the server against the last release's protos and client (needs git)
 	$(BIN)/pytest -q tests/released/check_released.py
 
-# Limbo is a plug-in, so its draws need a Python that has both fairtable and examples/limbo installed.
-LIMBO_PYTHON ?= $(BIN)/python
-
 check-vectors: $(SETUP) ## Reproduce the published draws in the files VECTORS through `fairtable verify`
-	$(BIN)/python scripts/check_vectors.py --without limbo $(VECTORS)
-ifneq ($(wildcard examples/limbo),)
-	$(LIMBO_PYTHON) scripts/check_vectors.py --only limbo $(VECTORS)
-endif
+	PYTHONPATH=$$($(BIN)/python -m tests.support.plugins build/limbo) $(BIN)/python scripts/check_vectors.py $(VECTORS)
 
 lint: $(SETUP) ## ruff, strict mypy, the import layers and buf lint
 	$(BIN)/ruff check .
@@ -45,10 +39,11 @@ lint: $(SETUP) ## ruff, strict mypy, the import layers and buf lint
 
 generate:: $(SETUP) ## Rewrite everything that is derived from the protos
 	$(BIN)/python scripts/compile_protos.py stubs
+	$(BIN)/fairtable compile-protos examples/limbo/protos examples/limbo/src
 
 check-generated: generate
 	git diff --exit-code
-	test -z "$$(git ls-files --others --exclude-standard clients server)"
+	test -z "$$(git ls-files --others --exclude-standard clients examples server)"
 
 pins: ## Rewrite the pinned versions from pyproject.toml (needs uv)
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt

@@ -33,14 +33,11 @@ def fault(vector: dict[str, Any]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--only", metavar="GAME")
-    parser.add_argument("--without", metavar="GAME")
     asked = parser.parse_args()
     vectors = {
         f"{file.name}, vector {number}": vector
         for file in asked.files
         for number, vector in enumerate(json.loads(file.read_bytes())["vectors"], 1)
-        if vector["game"] != asked.without and asked.only in (None, vector["game"])
     }
     reproduced = 0
     for name, vector in vectors.items():

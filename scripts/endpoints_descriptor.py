@@ -7,13 +7,15 @@ amounts for cents where fairtable's HTTP face takes whole units.
 import sys
 from pathlib import Path
 
-from compile_protos import write_descriptors
+from compile_protos import PROTOS
 from google.api import annotations_pb2
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
+from fairtable_server.tools.protos import write_descriptors
+
 
 def write_without_routes(file: Path) -> None:
-    write_descriptors(file)
+    write_descriptors(PROTOS, file)
     descriptors = FileDescriptorSet.FromString(file.read_bytes())
     for proto in descriptors.file:
         for service in proto.service:

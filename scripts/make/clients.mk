@@ -5,7 +5,6 @@ GOOGLE_PROTOS := $(addprefix google/,$(addsuffix .proto,api/annotations api/fiel
 .PHONY: typescript test-integrations bench-client pins-integrations
 
 generate:: $(SETUP)
-	$(BIN)/python scripts/write_proto_comments.py
 	$(BIN)/python scripts/write_python_api.py
 	$(BIN)/python scripts/write_service_lists.py
 

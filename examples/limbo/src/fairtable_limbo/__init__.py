@@ -1,0 +1,1 @@
+"""Limbo, a game plug-in for fairtable."""
