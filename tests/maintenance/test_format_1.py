@@ -15,6 +15,14 @@ from tests.support.in_process import InProcess, settings_for
 from tests.support.play import starting_token, wallet_balance
 from tests.support.server import Server, wait_until
 
+RENAMED = {
+    "RouletteSession": "Session",
+    "RoulettePlay": "SessionPlay",
+    "RouletteSeed": "RetiredSeed",
+    "RouletteToken": "UsedToken",
+    "MinesRound": "Round",
+    "MinesPlayer": "Seat",
+}
 ALL_MONEY = sum(Decimal(FACTS[name]) for name in ("wallet_balance", "session_balance", "round_worth"))
 
 
@@ -29,6 +37,8 @@ def test_it_reads_whole_and_plays_on_a_second_after_it_was_written(data_dir):
         kinds = {kind.kind_name: kind for kind in api.casino.kinds}
         for name, count in FACTS["counts"].items():
             kind, index = name.split(".")
+            if kind in RENAMED:
+                kind, index = RENAMED[kind], index.replace("by_due", "by_review")
             assert api.count(kinds[kind], index) == count, name
         assert api.audit_findings() == []
 

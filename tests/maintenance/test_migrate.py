@@ -29,7 +29,7 @@ def test_a_migrated_store_passes_the_audit_and_its_open_play_goes_on(tmp_path, d
         assert "Another fairtable is using" in error(migrate(old, target))
         output(old.command("backup", "before"))
 
-    assert "170 RoulettePlay" in output(migrate(old, target))
+    assert "170 SessionPlay" in output(migrate(old, target))
     assert "sealed" in error(old.command("serve"))
     assert "sealed" in error(old.command("backup", "late"))
     assert "already moved" in error(migrate(old, datastore.new_settings()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import apsw
 
 from fairtable_server.core.vault import Vault
-from fairtable_server.maintenance.upgrade.to_format_2 import layout
+from fairtable_server.maintenance.upgrade.to_format_2 import answers, layout, mines, names, roulette, stakes
 from fairtable_server.ports.store import Store
 from fairtable_server.runtime.store_header import StoreHeader
 
@@ -26,7 +26,18 @@ class Step:
 
 
 STEPS = [
-    Step(2, layout.read_header, layout.add_checksums, conversions=()),
+    Step(
+        2,
+        layout.read_header,
+        layout.add_checksums,
+        [
+            stakes.list_platforms,
+            answers.convert_answers,
+            mines.convert_mines,
+            roulette.convert_roulette,
+            names.fold_names,
+        ],
+    ),
 ]
 
 
