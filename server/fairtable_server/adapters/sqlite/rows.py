@@ -88,7 +88,7 @@ class Rows(Generic[R]):
             return SET_ASIDE
         return version
 
-    def scan(self, span: Span) -> Generator[R, None, None]:
+    def scan(self, span: Span) -> Generator[Version, None, None]:
         """It reads only as far as it is asked to, and must be closed."""
         column, low, after, high, descending = span
         query = (
@@ -97,8 +97,8 @@ class Rows(Generic[R]):
         )
         with closing(self._db.execute(query, (max(low, after), high))) as rows:
             for row in rows:
-                if (record := self._read_row(*row).record) is not None:
-                    yield record
+                if (version := self._read_row(*row)).record is not None:
+                    yield version
 
     def _values(self, key: str, version: Version) -> tuple[str | bytes | None, ...]:
         return (*(version.columns or (key, *[None] * len(self._kind.indexes))), version.body)

@@ -135,7 +135,7 @@ class SqliteStore:
         return self._writable
 
     def _file_everything(self, _: Transaction) -> None:
-        for table in self._tables.values():
+        for table in list(self._tables.values()):
             table.file()
         # A write even when there was nothing to file.
         self._db.pragma("user_version", FORMAT_VERSION)
@@ -165,7 +165,7 @@ class SqliteStore:
             if not self._db.in_transaction:
                 self._db.execute("BEGIN")
             outcomes = self._apply(batch)
-            for table in self._tables.values():
+            for table in list(self._tables.values()):
                 if table.changed:
                     table.append_changes()
                     self._tables.commit_due = True
@@ -191,7 +191,10 @@ class SqliteStore:
             try:
                 result = work(tx)
                 # All are encoded before any is applied, so one that cannot be fails this transaction alone.
-                encoded = [(tables[kind], key, version_of(key, record)) for (kind, key), record in tx.writes.items()]
+                encoded = [
+                    (table := tables[kind], key, version_of(key, record, rewritten=key in table.unfiled))
+                    for (kind, key), record in tx.writes.items()
+                ]
             except _NotInThisBatch:
                 self._batcher.add((work, future))
             except apsw.Error:

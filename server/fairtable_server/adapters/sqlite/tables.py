@@ -17,9 +17,9 @@ import structlog
 
 from fairtable_server.adapters.sqlite.journal import Journal
 from fairtable_server.adapters.sqlite.rows import Rows, Span
-from fairtable_server.adapters.sqlite.versions import DELETED, SET_ASIDE, Version, version_of
+from fairtable_server.adapters.sqlite.versions import DELETED, SET_ASIDE, Version, columns_of, version_of
 from fairtable_server.ports.store import DamageNote, R, Record, RecordDamaged
-from fairtable_server.runtime.damage import log_damage
+from fairtable_server.runtime.damage import log_damage, undecodable
 
 # More would save little, and hold up the calls that wait for the filing for longer.
 FILE_AFTER_CHANGES = 2048
@@ -66,7 +66,7 @@ class KindTable(Generic[R]):
         # Written in this batch.
         self.changed: dict[str, Version] = {}
         # In the journal and not yet in the rows.
-        self._unfiled: dict[str, Version] = {}
+        self.unfiled: dict[str, Version] = {}
         self._journal_length = 0
         # Two generations make a least-recently-used cache at the cost of a plain dict, a seventh of cachetools'.
         self._recent: dict[str, Version] = {}
@@ -74,11 +74,11 @@ class KindTable(Generic[R]):
 
     def load(self) -> None:
         for key, body in self._journal.found.pop(self._kind.kind_name, {}).items():
-            self._unfiled[key] = self._rows.read(key, body) if body else DELETED
+            self.unfiled[key] = self._rows.read(key, body) if body else DELETED
         self._rebuild_if_due()
 
     def get(self, key: str) -> R | None:
-        version = self.changed.get(key) or self._unfiled.get(key) or self._filed(key)
+        version = self.changed.get(key) or self.unfiled.get(key) or self._filed(key)
         if version is SET_ASIDE:
             raise RecordDamaged(self._kind, key)
         record: R | None = version.record
@@ -91,19 +91,27 @@ class KindTable(Generic[R]):
         if version is SET_ASIDE and self._rebuild_if_due():
             version = self._rows.get(key)
         if version.record is not None:
-            if len(self._recent) >= _RECENT_RECORDS:
-                self._older, self._recent = self._recent, {}
-            self._recent[key] = version
+            self._remember(version)
         return version
 
+    def _remember(self, version: Version) -> None:
+        if len(self._recent) >= _RECENT_RECORDS:
+            self._older, self._recent = self._recent, {}
+        self._recent[version.record.key] = version
+
     def scan(self, span: Span, limit: int) -> list[R]:
-        def first_records() -> list[R]:
-            with closing(self._rows.scan(span)) as records:
-                return list(islice(records, limit))
+        def first_versions() -> list[Version]:
+            with closing(self._rows.scan(span)) as versions:
+                return list(islice(versions, limit))
 
         self.file()
-        found = first_records()
-        return first_records() if self._rebuild_if_due() else found
+        found = first_versions()
+        if self._rebuild_if_due():
+            found = first_versions()
+        # A sweep reads each of them again at once, in its transactions.
+        for version in found:
+            self._remember(version)
+        return [version.record for version in found]
 
     def set_aside(self, key: str, cause: str) -> None:
         with suppress(RecordDamaged):
@@ -111,7 +119,7 @@ class KindTable(Generic[R]):
 
     def _met_damage(self, key: str, cause: str, body: bytes) -> None:
         # A row that has a newer version is of no more use, damaged or not.
-        if key not in self.changed and key not in self._unfiled:
+        if key not in self.changed and key not in self.unfiled:
             self._note(DamageNote.about(self._kind.kind_name, key, cause, body))
 
     def _note(self, note: DamageNote) -> None:
@@ -138,25 +146,36 @@ class KindTable(Generic[R]):
             self.file()
         self._journal.append(self._kind.kind_name, {key: version.body for key, version in self.changed.items()})
         self._journal_length += len(self.changed)
-        self._unfiled.update(self.changed)
+        self.unfiled.update(self.changed)
         self.changed.clear()
 
     def file(self) -> None:
         """It changes no record, so it needs no commit of its own: the next one carries it."""
-        if not self._unfiled:
+        if not self.unfiled:
             return
+        self._add_columns()
         try:
-            self._rows.write(self._unfiled)
+            self._rows.write(self.unfiled)
         except apsw.CorruptError:
             # SQLite allows no more writes in this transaction, so this batch fails and the next one mends the table.
             self._tables.to_rebuild.add(self._kind)
             raise
         self._journal.clear(self._kind.kind_name)
         for cache in (self._recent, self._older):
-            for key in self._unfiled.keys() & cache.keys():
+            for key in self.unfiled.keys() & cache.keys():
                 del cache[key]
-        self._unfiled = {}
+        self.unfiled = {}
         self._journal_length = 0
+
+    def _add_columns(self) -> None:
+        for key, version in self.unfiled.items():
+            if version.record is not None and not version.columns:
+                try:
+                    self.unfiled[key] = Version(version.record, version.body, columns_of(version.record))
+                except Exception as error:
+                    # An index is the kind's own code. One record must not keep all the others from being filed.
+                    self.unfiled[key] = SET_ASIDE
+                    self._note(DamageNote.about(self._kind.kind_name, key, undecodable(error), version.body))
 
 
 class SnapshotTable(KindTable[R]):
@@ -164,7 +183,7 @@ class SnapshotTable(KindTable[R]):
 
     def load(self) -> None:
         super().load()
-        records = [version.record for version in self._unfiled.values() if version.record is not None]
+        records = [version.record for version in self.unfiled.values() if version.record is not None]
         self._sorted = {
             column: sorted((each for each in records if getattr(each, column) is not None), key=attrgetter(column))
             for column in ("key", *self._kind.indexes)
@@ -175,7 +194,7 @@ class SnapshotTable(KindTable[R]):
         first = max(bisect_left(records, span.low, key=value), bisect_right(records, span.after, key=value))
         journalled = records[first : bisect_left(records, span.high, key=value)]
         with closing(self._rows.scan(span)) as rows:
-            filed = (row for row in rows if row.key not in self._unfiled)
+            filed = (row.record for row in rows if row.record.key not in self.unfiled)
             ordered = journalled[:: -1 if span.descending else 1]
             return list(islice(heapq.merge(filed, ordered, key=value, reverse=span.descending), limit))
 

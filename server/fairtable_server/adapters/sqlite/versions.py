@@ -25,7 +25,7 @@ class Version(msgspec.Struct, frozen=True, gc=False):
     # None for a deletion, and for a record that is set aside.
     record: Any
     body: bytes
-    # Its key, and its value in each index.
+    # As `columns_of` gives them, or empty.
     columns: tuple[str | None, ...] = ()
 
 
@@ -54,15 +54,23 @@ DELETED = Version(None, b"")
 SET_ASIDE = Version(None, with_checksum(b"set aside"))
 
 
-def version_of(key: str, record: Record | None) -> Version:
-    """Raises whatever would otherwise go wrong when it is journalled or filed."""
+def columns_of(record: Record) -> tuple[str | None, ...]:
+    """Its key, and its value in each index."""
+    return _column_readers[type(record)](record)
+
+
+def version_of(key: str, record: Record | None, *, rewritten: bool = False) -> Version:
+    """Raises whatever would otherwise go wrong when it is journalled or filed.
+
+    One that is `rewritten` before it was filed will probably be so again, so its columns wait for the filing.
+    """
     if record is None:
         key.encode()
         return DELETED
     # Index values are made of the record's fields, so text that SQLite would not take fails to be encoded.
     body = _encode(record)
     checksum = zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "little")
-    return Version(record, body + checksum, _column_readers[type(record)](record))
+    return Version(record, body + checksum, () if rewritten else _column_readers[type(record)](record))
 
 
 def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version:

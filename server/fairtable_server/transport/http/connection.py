@@ -10,6 +10,7 @@ from fairtable_server.core.errors import Refusal
 from fairtable_server.transport.gate import READ_SECONDS
 from fairtable_server.transport.http.face import HttpFace, Reply
 from fairtable_server.transport.http.parsing import MAX_HEADER_BYTES, Request, RequestParser
+from fairtable_server.transport.http.socket_end import SocketEnd
 from fairtable_server.transport.stragglers import Stragglers
 
 # A load balancer answers 502 if we close a connection just as it sends on it. Google's keeps them for 600 seconds.
@@ -17,8 +18,6 @@ KEEP_ALIVE_SECONDS = 620
 MAX_IDLE_CONNECTIONS = 4096
 # With the limits of size, this bounds their memory.
 MAX_UNFINISHED_REQUESTS = 1024
-
-_STATUS_LINES = {status.value: f"HTTP/1.1 {status.value} {status.phrase}\r\n" for status in HTTPStatus}
 
 
 class Waits:
@@ -31,24 +30,35 @@ class Waits:
 
 
 class Connection:
-    def __init__(
-        self, face: HttpFace, waits: Waits, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
+    def __init__(self, face: HttpFace, waits: Waits, end: SocketEnd, peer: str) -> None:
         self._face = face
         self._waits = waits
-        self._reader = reader
-        self._writer = writer
+        self._end = end
         self._parser = RequestParser()
         self._idle = self._stopping = False
-        self.task = asyncio.create_task(self._serve(writer.get_extra_info("peername")[0]))
+        self.task = asyncio.create_task(self._serve(peer))
 
     async def _serve(self, peer: str) -> None:
-        transport = self._writer.transport
-        # So that drain waits for the last byte.
-        transport.set_write_buffer_limits(0)
+        end, parser, transport = self._end, self._parser, self._end.transport
         idle = self._waits.first_request
         try:
-            while request := await self._next_request(idle):
+            while True:
+                if parser.whole:
+                    # It came with the one before. Other connections get their turn first.
+                    await asyncio.sleep(0)
+                elif not (parser.arriving or parser.refusal):
+                    if self._stopping:
+                        break
+                    self._idle = True
+                    parser.feed(await idle.wait(end.read(parser.room)))
+                    if not (parser.whole or parser.arriving or parser.refusal):
+                        await idle.wait(self._read_past_blank_lines())
+                    self._idle = False
+                if not parser.whole:
+                    await self._read_the_rest()
+                    if not parser.whole:
+                        break
+                request = parser.whole.popleft()
                 reply = await self._face.respond(
                     request.method, request.path, request.query, request.headers, request.body, peer
                 )
@@ -56,7 +66,7 @@ class Connection:
                 self._write(reply, request.method, keep_alive)
                 idle = self._waits.next_request
                 if transport.get_write_buffer_size():
-                    await idle.wait(self._writer.drain())
+                    await idle.wait(end.drain())
                 if not keep_alive:
                     break
         except (OSError, EOFError, Refusal):
@@ -73,23 +83,10 @@ class Connection:
         if self._idle:
             self.task.cancel()
 
-    async def _next_request(self, idle: Stragglers) -> Request | None:
+    async def _read_past_blank_lines(self) -> None:
         parser = self._parser
-        if parser.whole:
-            # It came with the one before. Other connections get their turn first.
-            await asyncio.sleep(0)
-        elif not (parser.arriving or parser.refusal or self._stopping):
-            await idle.wait(self._read_a_beginning())
-        if not parser.whole and (parser.arriving or parser.refusal):
-            await self._read_the_rest()
-        return parser.whole.popleft() if parser.whole else None
-
-    async def _read_a_beginning(self) -> None:
-        parser = self._parser
-        self._idle = True
         while not (parser.whole or parser.arriving or parser.refusal):
             await self._read()
-        self._idle = False
 
     async def _read_the_rest(self) -> None:
         parser, rest = self._parser, self._waits.rest_of_request
@@ -112,39 +109,33 @@ class Connection:
 
     async def _read_a_body(self, request: Request) -> None:
         if request.headers.get("expect", "").lower() == "100-continue" and not self._parser.refusal:
-            self._send(b"HTTP/1.1 100 Continue\r\n\r\n")
+            self._end.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         while not self._parser.whole:
             await self._read()
 
     async def _read(self) -> None:
         if self._parser.refusal:
             raise self._parser.refusal
-        if not (data := await self._reader.read(self._parser.room)):
-            raise EOFError
-        self._parser.feed(data)
+        self._parser.feed(await self._end.read(self._parser.room))
 
     async def _discard_the_rest(self) -> None:
         """Closing over unread bytes resets the connection, and the caller may then never see our reply."""
-        if not self._writer.is_closing() and self._writer.can_write_eof():
-            self._writer.write_eof()
-        while await self._reader.read(MAX_HEADER_BYTES):
+        transport = self._end.transport
+        if not transport.is_closing() and transport.can_write_eof():
+            transport.write_eof()
+        while await self._end.read(MAX_HEADER_BYTES):
             pass
 
     def _write(self, reply: Reply, method: str, keep_alive: bool) -> None:
         status, headers, body = reply
-        lines = "".join([f"{name}: {value}\r\n" for name, value in headers])
-        length = "" if status in (204, 304) else f"content-length: {len(body)}\r\n"
-        connection = "keep-alive" if keep_alive else "close"
-        date = _date(int(time.time()))
-        head = f"{_STATUS_LINES[status]}{lines}{length}connection: {connection}\r\ndate: {date}\r\n\r\n"
-        self._send(head.encode() if method == "HEAD" else head.encode() + body)
-
-    def _send(self, data: bytes) -> None:
-        if self._writer.is_closing():
-            raise EOFError
-        self._writer.write(data)
+        start = _head_start(status, tuple(headers), keep_alive, int(time.time()))
+        head = start + b"\r\n" if status in (204, 304) else b"%bcontent-length: %d\r\n\r\n" % (start, len(body))
+        self._end.write(head if method == "HEAD" else head + body)
 
 
-@lru_cache(1)
-def _date(seconds: int) -> str:
-    return formatdate(seconds, usegmt=True)
+@lru_cache(64)
+def _head_start(status: int, headers: tuple[tuple[str, str], ...], keep_alive: bool, seconds: int) -> bytes:
+    """Within a second, most replies begin alike."""
+    ours = (("connection", "keep-alive" if keep_alive else "close"), ("date", formatdate(seconds, usegmt=True)))
+    lines = "".join([f"{name}: {value}\r\n" for name, value in (*headers, *ours)])
+    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\n{lines}".encode()

@@ -2,6 +2,7 @@
 
 import string
 from collections import deque
+from functools import lru_cache
 from urllib.parse import quote_from_bytes, unquote
 
 import httptools
@@ -89,8 +90,7 @@ class RequestParser:
         request.method = self._parser.get_method().decode()
         if request.method == "CONNECT":
             raise _malformed("this server is no proxy")
-        url = httptools.parse_url(request.target)
-        request.path, request.query = unquote((url.path or b"/").decode()), (url.query or b"").decode()
+        request.path, request.query = _path_and_query(request.target)
         request.keep_alive = self._parser.should_keep_alive()
         request.head_is_whole = True
         self.room = MAX_HEADER_BYTES
@@ -108,6 +108,12 @@ class RequestParser:
             self.whole.append(self._request)
             self.arriving = None
             self.room = MAX_HEADER_BYTES
+
+
+@lru_cache(64)
+def _path_and_query(target: bytes) -> tuple[str, str]:
+    url = httptools.parse_url(target)
+    return unquote((url.path or b"/").decode()), (url.query or b"").decode()
 
 
 def _with_first_line_escaped(data: bytes) -> bytes:

@@ -2,12 +2,13 @@
 
 import asyncio
 import ssl
+from functools import partial
 from typing import Any
 
 from fairtable_server.transport.gate import READ_SECONDS
 from fairtable_server.transport.http.connection import Connection, Waits
 from fairtable_server.transport.http.face import HttpFace
-from fairtable_server.transport.http.parsing import MAX_HEADER_BYTES
+from fairtable_server.transport.http.socket_end import SocketEnd
 from fairtable_server.transport.listening import Tls
 
 
@@ -23,8 +24,8 @@ class HttpServer:
 
     async def serve(self) -> None:
         """Returns after `stop`, once the requests in hand are answered."""
-        listener = await asyncio.start_server(
-            self._accept, self._address, self._port, backlog=4096, limit=MAX_HEADER_BYTES, **self._tls_options
+        listener = await asyncio.get_running_loop().create_server(
+            partial(SocketEnd, self._accept), self._address, self._port, backlog=4096, **self._tls_options
         )
         await self._stopping.wait()
         listener.close()
@@ -35,12 +36,12 @@ class HttpServer:
     def stop(self) -> None:
         self._stopping.set()
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def _accept(self, end: SocketEnd) -> None:
         # A connection that was reset before we got to it has no peer.
-        if writer.get_extra_info("peername") is None or self._stopping.is_set():
-            writer.close()
+        if (peer := end.transport.get_extra_info("peername")) is None or self._stopping.is_set():
+            end.transport.close()
             return
-        connection = Connection(self._face, self._waits, reader, writer)
+        connection = Connection(self._face, self._waits, end, peer[0])
         self._connections.add(connection)
         connection.task.add_done_callback(lambda _: self._connections.remove(connection))
 

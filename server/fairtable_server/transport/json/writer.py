@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from fairtable.spelling import enum_words, is_decimal, json_fields, listed_field
@@ -21,24 +22,22 @@ def message_writer(message: Descriptor) -> Writer:
     if (listed := listed_field(message)) and (write_list := _field_writer(listed)):
         member_name = listed.name
         return lambda reply: write_list(getattr(reply, member_name))
-    always: list[tuple[str, str, Writer | None]] = []
-    if_set: list[tuple[str, str, Writer | None]] = []
-    unless_empty: list[tuple[str, str, Writer | None]] = []
+    # What a reply prints for the fields that it leaves at zero.
+    zeros: dict[str, Any] = {}
+    writers: dict[FieldDescriptor, tuple[str, Writer | None]] = {}
+    empty = GetMessageClass(message)()
     for field in json_fields(message):
         for member in field.members:
-            group = if_set if member.has_presence else unless_empty if field.omit_empty else always
-            group.append((field.name, member.name, _field_writer(member)))
+            writers[member] = (field.name, writer := _field_writer(member))
+            if not (member.has_presence or field.omit_empty):
+                zero = getattr(empty, member.name)
+                zeros[field.name] = writer(zero) if writer else zero
 
     def write(reply: Any) -> dict[str, Any]:
-        fields = {}
-        for name, member, writer in always:
-            fields[name] = getattr(reply, member) if writer is None else writer(getattr(reply, member))
-        for name, member, writer in if_set:
-            if reply.HasField(member):
-                fields[name] = getattr(reply, member) if writer is None else writer(getattr(reply, member))
-        for name, member, writer in unless_empty:
-            if writer and (items := writer(getattr(reply, member))):
-                fields[name] = items
+        fields = zeros.copy()
+        for member, value in reply.ListFields():
+            name, writer = writers[member]
+            fields[name] = value if writer is None else writer(value)
         return fields
 
     return write
