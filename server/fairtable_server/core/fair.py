@@ -8,6 +8,7 @@ from functools import lru_cache
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.hmac import HMAC
 
+_SHA256 = SHA256()
 _WORDS_PER_BLOCK = 8
 _words = struct.Struct(f">{_WORDS_PER_BLOCK}I").unpack
 
@@ -23,7 +24,7 @@ def commitment(server_seed: str) -> str:
 @lru_cache(1024)
 def _keyed(server_seed: str) -> HMAC:
     """Keying is two thirds of the work of a block, and a seed in play is drawn from again and again."""
-    return HMAC(server_seed.encode(), SHA256())
+    return HMAC(server_seed.encode(), _SHA256)
 
 
 class Chance:

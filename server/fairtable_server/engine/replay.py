@@ -29,11 +29,12 @@ def round_over() -> Refusal:
 class Replay(msgspec.Struct, Generic[Shown], frozen=True, gc=False):
     """Where one bet's play stands. A move gives a new one."""
 
+    bet: Any
     shown: Shown
     # Both None while it is open.
     ending: Ending | None
     payout_cents: int | None
-    refunded: bool = False
+    refunded: bool
 
     def move(self, move: Any) -> "Replay[Shown]":
         raise round_over()
@@ -42,9 +43,8 @@ class Replay(msgspec.Struct, Generic[Shown], frozen=True, gc=False):
         raise round_over()
 
 
-class _OpenRound(Replay[Shown], frozen=True, kw_only=True):
+class _OpenRound(Replay[Shown], frozen=True):
     rules: RoundRules[Any, Any, Any, Shown]
-    bet: Any
     terms: Terms
     state: Any
 
@@ -66,7 +66,7 @@ def _reach(rules: RoundRules[Bet, State, Any, Shown], bet: Bet, terms: Terms, st
         at_cap = rules.most_after_next_move(shown) > terms.max_payout_cents
     if at_cap:
         return _end(rules, bet, terms, state, shown, "cap")
-    return _OpenRound(shown, None, None, rules=rules, bet=bet, terms=terms, state=state)
+    return _OpenRound(bet, shown, None, None, False, rules, terms, state)
 
 
 def _end(
@@ -77,7 +77,9 @@ def _end(
     payout_cents = rules.cost(bet) if worth_cents is None else worth_cents
     if terms.cuts_wins:
         payout_cents = min(payout_cents, terms.max_payout_cents)
-    return Replay(shown if ending == "rules" else rules.view(state, True), ending, payout_cents, worth_cents is None)
+    return Replay(
+        bet, shown if ending == "rules" else rules.view(state, True), ending, payout_cents, worth_cents is None
+    )
 
 
 class Rulebook(Generic[Bet, Shown]):
@@ -129,7 +131,7 @@ class Rulebook(Generic[Bet, Shown]):
     def decided(self, bet: Bet, terms: Terms, outcome: Shown) -> Replay[Shown]:
         """An instant bet with this outcome."""
         rules: Any = self.rules
-        return Replay(outcome, "rules", rules.payout(bet, outcome, terms))
+        return Replay(bet, outcome, "rules", rules.payout(bet, outcome, terms), False)
 
 
 def _type_arguments(rules: object, base: type) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ MAX_CLIENT_SEED_LENGTH = 64
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class Seed(msgspec.Struct, frozen=True, gc=False):
+class Seed(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     commitment: str
     sealed: bytes
 

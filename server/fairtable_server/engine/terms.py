@@ -9,7 +9,7 @@ from fairtable_server.core.errors import invalid
 from fairtable_server.core.money import format_cents
 
 
-class Terms(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+class Terms(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, cache_hash=True):
     """Stored with every round, so that no later setting or release changes its payout, audit or proof."""
 
     max_payout_cents: int

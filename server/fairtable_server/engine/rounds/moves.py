@@ -39,8 +39,8 @@ class Current(NamedTuple, Generic[Bet, Shown]):
 class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
     async def move(self, form: MoveForm, move: Move) -> Played[Bet, Shown]:
         """The round as this move left it, also to a repeat, whatever has happened since."""
-        house, rulebook = self._house, self._rulebook
-        reference, step = self._reference(form.round_id), Step(to_text(move), read_request_id(form.request_id))
+        house, rulebook, round_id = self._house, self._rulebook, form.round_id.strip()
+        reference, step = self._reference(round_id), Step(to_text(move), read_request_id(form.request_id))
 
         def move_once(tx: Transaction) -> tuple[Round, Replay[Shown]]:
             record = self._begun(tx.get(Round, reference))
@@ -48,15 +48,19 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
                 return record, replay_round(house.vault, rulebook, record, record.steps[:count])
             if len(record.steps) >= MAX_MOVES:
                 raise Refusal(Code.FAILED_PRECONDITION, "TOO_MANY_MOVES", f"A round takes {MAX_MOVES} moves at most.")
-            replay = replay_round(house.vault, rulebook, record, (*record.steps, step))
-            return self._take_step(tx, record, step), replay
+            # A move that the rules refuse raises, which discards the step.
+            record = self._take_step(tx, record, step)
+            return record, replay_round(house.vault, rulebook, record)
 
-        return await self._answer(*await house.store.run(move_once))
+        record, replay = await house.store.run(move_once)
+        if replay.payout_cents:
+            record = await self._paid(record, replay.payout_cents)
+        return show_round(house.vault, rulebook, record, replay, None, round_id)
 
     async def cash_out(self, form: MoveForm) -> Played[Bet, Shown]:
         """Ends the round at what it is worth. For one that has ended with a win, it gives that again."""
-        house = self._house
-        reference, step = self._reference(form.round_id), Step(STOP, read_request_id(form.request_id))
+        house, round_id = self._house, form.round_id.strip()
+        reference, step = self._reference(round_id), Step(STOP, read_request_id(form.request_id))
 
         def cash_out_once(tx: Transaction) -> tuple[tuple[Round, bool], Replay[Shown]]:
             record = self._begun(tx.get(Round, reference))
@@ -73,10 +77,11 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             return self._pay(reference, replay.payout_cents or 0, tx), replay
 
         (record, first), replay = await house.store.run(cash_out_once)
-        return show_round(house.vault, self._rulebook, await house.cashier.finish(record, first=first), replay)
+        record = await house.cashier.finish(record, first=first)
+        return show_round(house.vault, self._rulebook, record, replay, None, round_id)
 
     async def get(self, round_id: str) -> Played[Bet, Shown]:
-        return self._show(self._begun(await self._house.store.get(Round, self._reference(round_id))))
+        return self._show(self._begun(await self._house.store.get(Round, self._reference(round_id.strip()))))
 
     async def current(self, form: TokenForm, call: Call) -> Current[Bet, Shown]:
         holder = await self._identify(form, call)
@@ -112,7 +117,7 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
         return record
 
     def _reference(self, round_id: str) -> str:
-        if reference := self._house.vault.subject(ROUND_TOKEN, round_id.strip()):
+        if reference := self._house.vault.subject(ROUND_TOKEN, round_id):
             return reference
         raise _not_found()
 

@@ -1,6 +1,7 @@
 """What rounds and instant bets on the wallet share: starting, paying, and a player's seeds and history."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
@@ -10,7 +11,7 @@ from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.core.ids import new_reference
 from fairtable_server.engine.offer import Offer
 from fairtable_server.engine.played import Played
-from fairtable_server.engine.replay import Replay, to_text
+from fairtable_server.engine.replay import to_text
 from fairtable_server.engine.rounds.records import Round, Seat, seat_key
 from fairtable_server.engine.rounds.showing import replay_round, show_round
 from fairtable_server.engine.rules import Bet, Shown
@@ -79,11 +80,14 @@ class WalletPlay(Offer[Bet, Shown], ABC):
 
         await house.pauses.refresh()
         record, first = await house.store.run(start_once)
-        debited = OnceDebited(partial(self._take_seed, seat_address[1]), seat_address)
         # A repeat may find the round's credit under way, which is no business of its first answer.
         if not record.stake.debited:
+            debited = OnceDebited(partial(self._take_seed, seat_address[1]), seat_address)
             record = await house.cashier.finish(record, first=first, debited=debited)
-        return await self._answer(record, replay_round(house.vault, self._rulebook, record, ()))
+        replay = replay_round(house.vault, self._rulebook, record, ())
+        if replay.payout_cents:
+            record = await self._paid(record, replay.payout_cents)
+        return show_round(house.vault, self._rulebook, record, replay)
 
     async def history(self, form: PageForm, call: Call) -> tuple[list[Played[Bet, Shown]], str]:
         """A page, newest first, and the next page's token."""
@@ -125,17 +129,14 @@ class WalletPlay(Offer[Bet, Shown], ABC):
         vault = self._house.vault
         return show_round(vault, self._rulebook, record, replay_round(vault, self._rulebook, record), seat)
 
-    async def _answer(self, record: Round, replay: Replay[Shown]) -> Played[Bet, Shown]:
-        """Pays first, if the play that is being answered won anything."""
-        house = self._house
-        if replay.payout_cents and record.stake.state != "settled":
-            try:
-                paid, first = await house.store.run(partial(self._pay, record.key, replay.payout_cents))
-                record = await house.cashier.finish(paid, first=first)
-            except Refusal:
-                # The outcome stands, so it is answered, as pending. The `settle` job pays.
-                pass
-        return show_round(house.vault, self._rulebook, record, replay)
+    async def _paid(self, record: Round, payout_cents: int) -> Round:
+        """After the wallet's first answer to the credit of a win."""
+        if record.stake.state != "settled":
+            # The outcome stands whatever fails now. It is then answered as pending, and the `settle` job pays.
+            with suppress(Refusal):
+                paid, first = await self._house.store.run(partial(self._pay, record.key, payout_cents))
+                return await self._house.cashier.finish(paid, first=first)
+        return record
 
     def _pay(self, reference: str, payout_cents: int, tx: Transaction) -> tuple[Round, bool]:
         """Hands the payout to the cashier, unless that has been done. Says whether this call did."""
