@@ -1,18 +1,18 @@
 """The platform's wallet, over signed JSON."""
 
 import math
+import ssl
 import time
 from decimal import Decimal
 from typing import Any
 
-import aiohttp
 import msgspec
 
+from fairtable_server.adapters.http_client import HttpClient
 from fairtable_server.core.money import MAX_CENTS, json_number
 from fairtable_server.core.signing import signed_headers
 from fairtable_server.ports.platform import DECLINE_STATUSES, Booked, Declined, Identity, Transfer, Unanswered
 
-MAX_REPLY_BYTES = 64 * 1024
 MAX_PLAYER_ID_LENGTH = 256
 # How far sums of floats stray from a whole cent: a little at any size, and in the last digits of a large balance.
 _BLUR_CENTS = Decimal("5e-8")
@@ -23,16 +23,9 @@ _decode = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal).decode
 
 class HttpPlatform:
     def __init__(self, url: str, secret: str, timeout_seconds: float) -> None:
-        self._url = url.rstrip("/")
         self._secret = secret
         self._timeout_seconds = timeout_seconds
-        # Node closes an idle connection after 5 seconds. Closing first keeps a debit off a dying one.
-        connector = aiohttp.TCPConnector(limit=512, keepalive_timeout=4)
-        self._session = aiohttp.ClientSession(
-            connector=connector,
-            timeout=aiohttp.ClientTimeout(total=timeout_seconds, ceil_threshold=120),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
+        self._client = HttpClient(url, timeout_seconds)
 
     async def validate(self, token: str) -> Identity:
         reply = await self._post("/session/validate", {"token": token})
@@ -51,7 +44,7 @@ class HttpPlatform:
         await self._post("/wallet/rollback", rollback_fields(debit))
 
     async def close(self) -> None:
-        await self._session.close()
+        self._client.close()
 
     async def _move(self, route: str, transfer: Transfer) -> Booked:
         reply = await self._post(route, transfer_fields(transfer))
@@ -68,16 +61,12 @@ class HttpPlatform:
     async def send(self, route: str, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
         """The reply's status and body, whatever they are."""
         try:
-            async with self._session.post(self._url + route, data=body, headers=headers, allow_redirects=False) as got:
-                text = b""
-                while len(text) <= MAX_REPLY_BYTES and not got.content.at_eof():
-                    text += await got.content.readany()
-            return got.status, text
+            return await self._client.post(route, headers, body)
         except TimeoutError:
             raise Unanswered(f"it did not answer within {self._timeout_seconds:g} seconds") from None
-        except aiohttp.ClientConnectorCertificateError:
+        except ssl.SSLCertVerificationError:
             raise Unanswered("its TLS certificate is not trusted") from None
-        except (aiohttp.ClientError, OSError):
+        except OSError:
             raise Unanswered("the connection failed") from None
 
 

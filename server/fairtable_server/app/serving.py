@@ -9,6 +9,7 @@ from typing import Literal
 import structlog
 
 from fairtable_server.adapters.local_tasks import LocalTasks
+from fairtable_server.adapters.platform import HttpPlatform
 from fairtable_server.adapters.sqlite.store import FILE_NAME
 from fairtable_server.adapters.watched_platform import WatchedPlatform
 from fairtable_server.app.background import open_tasks
@@ -97,9 +98,6 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
 async def _open_casino(settings: Settings, store: Store, stack: AsyncExitStack) -> Casino:
     platform: Platform | None = None
     if settings.platform_url:
-        # aiohttp takes a fifth of a second to import.
-        from fairtable_server.adapters.platform import HttpPlatform
-
         platform_secret = secret(settings, "PLATFORM_SECRET")
         platform = WatchedPlatform(
             HttpPlatform(settings.platform_url, platform_secret, settings.platform_timeout_seconds)

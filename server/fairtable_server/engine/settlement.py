@@ -16,19 +16,37 @@ from fairtable_server.core.vault import BrokenSeal
 from fairtable_server.engine.house import House
 from fairtable_server.engine.replay import Rulebook
 from fairtable_server.ports.store import RecordDamaged, Transaction, scan_pages
+from fairtable_server.ports.tasks import TaskQueue
 from fairtable_server.runtime.jobs import SWEEP_PAGE_SIZE, SWEEP_SECONDS, Job, sweep
 from fairtable_server.wallet.cashier import S
+from fairtable_server.wallet.stakes import Staked
 from fairtable_server.wallet.totals import Tally, add_to_totals
 
 # Play is first reviewed this long after it happens.
 REVIEW_DELAY_MS = MINUTE_MS
 
 _LANES = 8
+_FINISHED_AT_ONCE = 60
 
 # Returns the record with its next `review_ms`, and any play to count. It is harmless when called early.
 Review = Callable[[House, Rulebook[Any, Any], S, int], tuple[S, Sequence[Tally]]]
 # One transaction over some records, given their keys and a lane. It returns those that now wait for the wallet.
 _Step = Callable[[Sequence[str], int, Transaction], list[S]]
+
+
+class FinishedPlay:
+    """Has play reviewed a few batches at a time as it finishes, which costs a third of finding it again in a sweep."""
+
+    def __init__(self, tasks: TaskQueue, kind: type[Staked]) -> None:
+        self._tasks = tasks
+        self._kind_name = kind.kind_name
+        self._references: list[str] = []
+
+    async def add(self, reference: str) -> None:
+        self._references.append(reference)
+        if len(self._references) == _FINISHED_AT_ONCE:
+            references, self._references = self._references, []
+            await self._tasks.enqueue("settle", " ".join([self._kind_name, *references]))
 
 
 class Settlement(Generic[S]):
@@ -72,8 +90,11 @@ class Settlement(Generic[S]):
         await self.count(SWEEP_SECONDS)
 
     async def _review_due(self, argument: str) -> None:
+        kind_name, _, references = argument.partition(" ")
         if not argument:
             await self._sweep("by_review", self._review_page)
+        elif kind_name == self._kind.kind_name:
+            await self._attend(list(filter(is_reference, references.split())), self._review_batch, self._pay_or_book)
 
     async def _retry_due(self, argument: str) -> None:
         kind_name, _, reference = argument.partition("/")

@@ -4,12 +4,12 @@ import base64
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from fairtable.contract import MAX_PAGE_SIZE
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.vault import Vault
 from fairtable_server.ports.store import LAST_CHARACTER, R, Store
 
 DEFAULT_PAGE_SIZE = 20
-MAX_PAGE_SIZE = 100
 
 
 def read_page_size(asked: int, most: int = MAX_PAGE_SIZE) -> int:

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 
 from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.ids import digest
-from fairtable_server.core.time import DAY_MS, MINUTE_MS, Clock
+from fairtable_server.core.time import DAY_MS, MINUTE_MS, SKEW_MS, Clock
 from fairtable_server.core.vault import Vault
 from fairtable_server.ports.store import Address, Transaction
 from fairtable_server.runtime.expiry import Expiring
@@ -72,7 +72,9 @@ class Request:
         """The first answer, if there is one. An answer that no longer `stands` frees the id."""
         stored = tx.get(StoredAnswer, self._key) if self._key else None
         # An answer that holds a token ends on time. Any other serves until it is deleted, whatever the clock says.
-        if stored is None or (self._lifetime_ms < DAY_MS and stored.expires_ms <= self._now_ms):
+        if stored is None:
+            return None
+        if self._lifetime_ms < DAY_MS and not 0 < stored.expires_ms - self._now_ms <= self._lifetime_ms + SKEW_MS:
             return None
         answer = self._vault.unseal(stored.sealed_answer, self._key)
         if not stands(answer):

@@ -53,8 +53,8 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             return record, replay_round(house.vault, rulebook, record)
 
         record, replay = await house.store.run(move_once)
-        if replay.payout_cents:
-            record = await self._paid(record, replay.payout_cents)
+        if replay.ending:
+            record = await self._finish(record, replay)
         return show_round(house.vault, rulebook, record, replay, None, round_id)
 
     async def cash_out(self, form: MoveForm) -> Played[Bet, Shown]:
@@ -78,6 +78,7 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
 
         (record, first), replay = await house.store.run(cash_out_once)
         record = await house.cashier.finish(record, first=first)
+        await self._finished.add(reference)
         return show_round(house.vault, self._rulebook, record, replay, None, round_id)
 
     async def get(self, round_id: str) -> Played[Bet, Shown]:

@@ -13,7 +13,7 @@ STOP = "stop"
 ROUND_NONCE = 1
 
 
-class Step(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, cache_hash=True):
+class Step(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     # JSON, or STOP.
     move: str
     # The digest of its request id, if it had one.

@@ -1,6 +1,5 @@
 """From a stored round to its replay, and to what its player may see."""
 
-from functools import lru_cache
 from typing import Any
 
 from fairtable_server.core.fair import Chance
@@ -9,50 +8,34 @@ from fairtable_server.engine.played import Played, Proof
 from fairtable_server.engine.replay import Replay, Rulebook
 from fairtable_server.engine.rounds.records import ROUND_NONCE, STOP, Round, Seat, Step
 from fairtable_server.engine.rules import Bet, Shown
-from fairtable_server.engine.seeds import Seed, seed_text
-from fairtable_server.engine.terms import Terms
+from fairtable_server.engine.seeds import seed_text
 from fairtable_server.ports.store import require
 
 ROUND_TOKEN = "round"
+
+# The last replay of recent rounds, so that a move costs one step and not the whole round again.
+_latest: dict[tuple[object, ...], tuple[tuple[Step, ...], Replay[Any]]] = {}
+_MOST_REMEMBERED = 1024
+_NOTHING: tuple[tuple[Step, ...], Replay[Any] | None] = ((), None)
 
 
 def replay_round(
     vault: Vault, rulebook: Rulebook[Bet, Shown], record: Round, steps: tuple[Step, ...] | None = None
 ) -> Replay[Shown]:
     """After all its steps, or after those given."""
-    if rulebook.is_instant:
-        return _begin(vault, rulebook, record.seed, record.client_seed, record.number, record.bet, record.terms)
-    taken = record.steps if steps is None else steps
-    return _after_steps(vault, rulebook, record.seed, record.client_seed, record.bet, record.terms, taken)
-
-
-def _begin(
-    vault: Vault,
-    rulebook: Rulebook[Bet, Shown],
-    seed: Seed | None,
-    client_seed: str,
-    nonce: int,
-    bet: str,
-    terms: Terms,
-) -> Replay[Shown]:
-    return rulebook.begin(rulebook.read_bet(bet), terms, Chance(seed_text(vault, require(seed)), client_seed, nonce))
-
-
-@lru_cache(2048)
-def _after_steps(
-    vault: Vault,
-    rulebook: Rulebook[Any, Any],
-    seed: Seed | None,
-    client_seed: str,
-    bet: str,
-    terms: Terms,
-    steps: tuple[Step, ...],
-) -> Replay[Any]:
-    """Remembered, so that a move costs one step and not the whole round again."""
-    if not steps:
-        return _begin(vault, rulebook, seed, client_seed, ROUND_NONCE, bet, terms)
-    before, last = _after_steps(vault, rulebook, seed, client_seed, bet, terms, steps[:-1]), steps[-1].move
-    return before.stop() if last == STOP else before.move(rulebook.read_move(last))
+    steps = record.steps if steps is None else steps
+    opening = (rulebook, record.seed, record.client_seed, record.number, record.bet, record.terms)
+    done, replay = _latest.get(opening, _NOTHING)
+    if replay is None or done != steps[: len(done)]:
+        nonce = record.number if rulebook.is_instant else ROUND_NONCE
+        chance = Chance(seed_text(vault, require(record.seed)), record.client_seed, nonce)
+        done, replay = (), rulebook.begin(rulebook.read_bet(record.bet), record.terms, chance)
+    for step in steps[len(done) :]:
+        replay = replay.stop() if step.move == STOP else replay.move(rulebook.read_move(step.move))
+    if len(_latest) >= _MOST_REMEMBERED:
+        _latest.clear()
+    _latest[opening] = steps, replay
+    return replay
 
 
 def show_round(

@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.core.ids import new_reference
+from fairtable_server.engine.house import House
 from fairtable_server.engine.offer import Offer
 from fairtable_server.engine.played import Played
-from fairtable_server.engine.replay import to_text
+from fairtable_server.engine.replay import Replay, Rulebook, to_text
 from fairtable_server.engine.rounds.records import Round, Seat, seat_key
 from fairtable_server.engine.rounds.showing import replay_round, show_round
 from fairtable_server.engine.rules import Bet, Shown
 from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed, read_client_seed
-from fairtable_server.engine.settlement import REVIEW_DELAY_MS
+from fairtable_server.engine.settlement import REVIEW_DELAY_MS, FinishedPlay
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import RecordDamaged, Transaction, require
 from fairtable_server.runtime.request_ids import fingerprint
@@ -42,6 +43,10 @@ class PageForm(TokenForm, Protocol):
 
 
 class WalletPlay(Offer[Bet, Shown], ABC):
+    def __init__(self, house: House, rulebook: Rulebook[Bet, Shown]) -> None:
+        super().__init__(house, rulebook)
+        self._finished = FinishedPlay(house.tasks, Round)
+
     async def start(self, form: BetForm, call: Call, bet: Bet) -> Played[Bet, Shown]:
         """Debits the stake and draws. A bet that is over at once is paid too."""
         house, game = self._house, self.game
@@ -85,8 +90,8 @@ class WalletPlay(Offer[Bet, Shown], ABC):
             debited = OnceDebited(partial(self._take_seed, seat_address[1]), seat_address)
             record = await house.cashier.finish(record, first=first, debited=debited)
         replay = replay_round(house.vault, self._rulebook, record, ())
-        if replay.payout_cents:
-            record = await self._paid(record, replay.payout_cents)
+        if replay.ending:
+            record = await self._finish(record, replay)
         return show_round(house.vault, self._rulebook, record, replay)
 
     async def history(self, form: PageForm, call: Call) -> tuple[list[Played[Bet, Shown]], str]:
@@ -129,13 +134,14 @@ class WalletPlay(Offer[Bet, Shown], ABC):
         vault = self._house.vault
         return show_round(vault, self._rulebook, record, replay_round(vault, self._rulebook, record), seat)
 
-    async def _paid(self, record: Round, payout_cents: int) -> Round:
-        """After the wallet's first answer to the credit of a win."""
-        if record.stake.state != "settled":
+    async def _finish(self, record: Round, replay: Replay[Shown]) -> Round:
+        """A round that has ended, after the wallet's first answer to the credit of any win."""
+        if replay.payout_cents and record.stake.state != "settled":
             # The outcome stands whatever fails now. It is then answered as pending, and the `settle` job pays.
             with suppress(Refusal):
-                paid, first = await self._house.store.run(partial(self._pay, record.key, payout_cents))
-                return await self._house.cashier.finish(paid, first=first)
+                paid, first = await self._house.store.run(partial(self._pay, record.key, replay.payout_cents))
+                record = await self._house.cashier.finish(paid, first=first)
+        await self._finished.add(record.key)
         return record
 
     def _pay(self, reference: str, payout_cents: int, tx: Transaction) -> tuple[Round, bool]:

@@ -42,7 +42,7 @@ def survival(mine_count: int, safe_count: int) -> Fraction:
     return Fraction(comb(TILES - mine_count, safe_count), comb(TILES, safe_count))
 
 
-@lru_cache(4096)
+@lru_cache(1024)
 def prize(stake_cents: int, mine_count: int, safe_count: int, terms: Terms) -> int:
     """What a stake is worth after so many safe tiles. That of a stake of 100 is the multiplier, in hundredths."""
     return safe_count and terms.pay(stake_cents, comb(TILES - mine_count, safe_count), comb(TILES, safe_count))
