@@ -1,4 +1,4 @@
-"""The client for wallet calls, against servers on loopback that answer in every way HTTP allows, and some it does not."""
+"""The client for wallet calls, against servers on loopback that answer in every way."""
 
 import asyncio
 import ssl

@@ -3,10 +3,10 @@
 import pytest
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
+from fairtable.contract import rule_of
 from fairtable.roulette.v1 import roulette_pb2
 from fairtable.roulette.v1.roulette_pb2_grpc import RouletteServiceStub
 from fairtable.v1.options_pb2 import ACCESS_PUBLIC
-from fairtable_server.transport.gate import rule_of
 from tests.support.api import FACES, METHODS, UNARY_METHODS, GrpcApi
 from tests.support.play import starting_token
 from tests.support.server import JWT_SECRET, OPERATOR_TOKEN, SECRET_KEY

@@ -44,7 +44,7 @@ def test_ordinary_spellings_give_one_result(browser, body):
         ('{"bets":[{"betAmount":1,"betType":1},{"betAmount":true,"betType":1}]}', "bets[1].betAmount"),
         ('{"bets":[{"betAmount":1e999,"betType":1}]}', "bets[0].betAmount must be at most"),
         ('{"bets":[{"betAmount":0.01,"betType":1}]}', "bets[0].betAmount must be 0.10 to 10000.00"),
-        ('{"bets":[{"betAmount":1,"betType":"red"}]}', "bets[0].betType"),
+        ('{"bets":[{"betAmount":1,"betType":"green"}]}', "bets[0].betType"),
         ('{"bets":[{"betAmount":1,"betType":false}]}', "bets[0].betType"),
         ('{"bets":[{"betAmount":1,"betType":1.5}]}', "bets[0].betType"),
         ('{"bets":[{"betAmount":1,"betType":null}]}', "bets[0].betType is required"),

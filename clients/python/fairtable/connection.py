@@ -76,6 +76,11 @@ class BaseConnection:
         else:
             self._channel = self._GRPC.insecure_channel(address, channel_options)
 
+    @property
+    def channel(self) -> Any:
+        """For the stubs of a game plug-in. Their calls are not retried."""
+        return self._channel
+
 
 class BaseService:
     STUB: ClassVar[Any]

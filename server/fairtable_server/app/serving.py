@@ -78,6 +78,8 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
             else None
         )
 
+        # Built before any port opens, since routes that collide stop the start.
+        face = None if only == "grpc" else http_face(settings, casino, gate, probes, proxies)
         faces = []
         # gRPC starts first, so that a ready /health means that both faces are up.
         if only != "http":
@@ -86,8 +88,7 @@ async def serve(settings: Settings, only: Face | None, announce: Callable[[str],
             await grpc_server.start()
             faces.append(_serve_grpc(grpc_server, probes, stopping))
             announce(f"gRPC on {settings.host}:{port}")
-        if only != "grpc":
-            face = http_face(settings, casino, gate, probes, proxies)
+        if face:
             faces.append(_serve_http(HttpServer(face, address, settings.port, tls), stopping))
             announce(f"HTTP on {settings.own_urls[0]}")
         calm_the_collector()

@@ -26,6 +26,13 @@ def round_over() -> Refusal:
     return Refusal(Code.FAILED_PRECONDITION, "ROUND_OVER", "This round is over.")
 
 
+def whole_cents(amount: int) -> int:
+    """A game's slip, such as a float from a division, must not reach a wallet."""
+    if type(amount) is not int or amount < 0:
+        raise ValueError("the game's rules gave an amount that is not a whole number of cents, 0 or more")
+    return amount
+
+
 class Replay(msgspec.Struct, Generic[Shown], frozen=True, gc=False):
     """Where one bet's play stands. A move gives a new one."""
 
@@ -74,7 +81,7 @@ def _end(
 ) -> Replay[Shown]:
     """A round that ends early is worth what the player could see, and only then shows the rest."""
     worth_cents = rules.worth(shown)
-    payout_cents = rules.cost(bet) if worth_cents is None else worth_cents
+    payout_cents = rules.cost(bet) if worth_cents is None else whole_cents(worth_cents)
     if terms.cuts_wins:
         payout_cents = min(payout_cents, terms.max_payout_cents)
     return Replay(
@@ -99,7 +106,7 @@ class Rulebook(Generic[Bet, Shown]):
         """The stake of a bet that may be played."""
         self.rules.check_stakes(bet, limits)
         self.check(bet, terms)
-        return self.rules.cost(bet)
+        return whole_cents(self.rules.cost(bet))
 
     def check(self, bet: Bet, terms: Terms) -> None:
         rules = self.rules
@@ -131,7 +138,7 @@ class Rulebook(Generic[Bet, Shown]):
     def decided(self, bet: Bet, terms: Terms, outcome: Shown) -> Replay[Shown]:
         """An instant bet with this outcome."""
         rules: Any = self.rules
-        return Replay(bet, outcome, "rules", rules.payout(bet, outcome, terms), False)
+        return Replay(bet, outcome, "rules", whole_cents(rules.payout(bet, outcome, terms)), False)
 
 
 def _type_arguments(rules: object, base: type) -> tuple[Any, ...]:

@@ -145,7 +145,8 @@ class Settlement(Generic[S]):
 
     async def _attend(self, keys: list[str], step: _Step[S], then: Callable[[S], Awaitable[object]]) -> None:
         """One record that fails does not hold up the others. It stays due, and the failure is raised last."""
-        groups = batches(keys, self._batch_size)
+        # A key that stood twice in a batch would be counted twice.
+        groups = batches(list(dict.fromkeys(keys)), self._batch_size)
         failures: list[Exception] = []
 
         async def note(key: str, failure: Exception) -> None:

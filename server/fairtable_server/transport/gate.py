@@ -11,8 +11,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from fairtable.contract import is_required
-from fairtable.contract import rule_of as rule_of
+from fairtable.contract import is_required, rule_of
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code, Refusal, SetupError, missing
 from fairtable_server.ports.rpc import Call, Servicer

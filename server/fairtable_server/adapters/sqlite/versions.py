@@ -56,7 +56,10 @@ SET_ASIDE = Version(None, with_checksum(b"set aside"))
 
 def columns_of(record: Record) -> tuple[str | None, ...]:
     """Its key, and its value in each index."""
-    return _column_readers[type(record)](record)
+    columns = _column_readers[type(record)](record)
+    # SQLite takes only text that is valid in UTF-8.
+    "".join(filter(None, columns)).encode()
+    return columns
 
 
 def version_of(key: str, record: Record | None, *, rewritten: bool = False) -> Version:
@@ -67,10 +70,9 @@ def version_of(key: str, record: Record | None, *, rewritten: bool = False) -> V
     if record is None:
         key.encode()
         return DELETED
-    # Index values are made of the record's fields, so text that SQLite would not take fails to be encoded.
     body = _encode(record)
     checksum = zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "little")
-    return Version(record, body + checksum, () if rewritten else _column_readers[type(record)](record))
+    return Version(record, body + checksum, () if rewritten else columns_of(record))
 
 
 def read_version(decode: Callable[[memoryview], Record], body: bytes) -> Version:

@@ -14,7 +14,7 @@ from fairtable_server.core.time import DAY_MS
 from fairtable_server.engine.house import House
 from fairtable_server.engine.offer import Offer
 from fairtable_server.engine.played import Played
-from fairtable_server.engine.replay import Rulebook, to_text
+from fairtable_server.engine.replay import Rulebook, to_text, whole_cents
 from fairtable_server.engine.rules import Bet, InstantRules, Outcome
 from fairtable_server.engine.seeds import new_seed, read_client_seed, seed_text
 from fairtable_server.engine.sessions.lifecycle import session_ended, session_of
@@ -200,7 +200,7 @@ class SessionBets(Offer[Bet, Outcome]):
             outcome = forced[1] if forced else rules.draw(bet, Chance(server_seed, client_seed, nonce))
             outcomes.append(outcome)
             if outcome not in payouts:
-                payouts[outcome] = rules.payout(bet, outcome, self.terms)
+                payouts[outcome] = whole_cents(rules.payout(bet, outcome, self.terms))
             net_cents += payouts[outcome] - stake_cents
             if loss_cents is not None and -net_cents >= loss_cents:
                 reason = "loss"

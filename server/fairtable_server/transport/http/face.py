@@ -1,6 +1,6 @@
 """The HTTP face: from one whole request to its reply. It knows no RPC by name, and no web server."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import structlog
 
@@ -9,7 +9,7 @@ from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.web import Headers, WebReply, WebRequest, WebRoute
 from fairtable_server.runtime.metrics import REFUSALS
 from fairtable_server.transport.addresses import Proxies
-from fairtable_server.transport.gate import bearer_token
+from fairtable_server.transport.gate import LARGEST_LIGHT_BYTES, Unread, bearer_token
 from fairtable_server.transport.http.cookies import session_in
 from fairtable_server.transport.http.errors import error_reply
 from fairtable_server.transport.http.origins import (
@@ -87,7 +87,11 @@ class HttpFace:
                 return _page_reply(await route.handle(WebRequest(parse_query(query), headers, body, call)), cors)
             if not origin and route.origin_required:
                 raise origin_missing()
-            form = route.read_form(body, query, path_fields, _idempotency_key(headers))
+            parts = body, query, path_fields, _idempotency_key(headers)
+            if (size := len(body) + len(query)) > LARGEST_LIGHT_BYTES:
+                form = Unread(partial(route.read_form, *parts), size)
+            else:
+                form = route.read_form(*parts)
         except Refusal as refusal:
             return _refuse(refusal, route, cors)
         except Exception:
