@@ -3,9 +3,13 @@
 import secrets
 
 import pytest
+from msgspec.structs import replace
 
 from fairtable_server.adapters.platform import HttpPlatform
-from fairtable_server.games.mines import rounds
+from fairtable_server.engine import wiring
+from fairtable_server.engine.rounds.showing import replay_round
+from fairtable_server.engine.rounds.wallet_play import WalletPlay
+from fairtable_server.engine.seeds import new_seed
 from fairtable_server.wallet import cashier
 from fairtable_server.wallet.cashier import Cashier
 from fairtable_server.wallet.stakes import credit_id
@@ -17,6 +21,7 @@ def test_the_books_agree_to_the_cent(seed, on_platform):
     result = simulate(seed, 1000, on_platform=on_platform)
     assert result.problems == []
     assert {"Mines rounds", "roulette buy-ins", "roulette JWT sessions", "poker games"} <= set(result.played)
+    assert {"video poker rounds", "Dice bets", "seed rotations"} <= set(result.played)
     assert result.faults["server: crashes"] and result.faults["store: commits that landed but reported failure"]
     if on_platform:
         assert (
@@ -59,10 +64,37 @@ def new_id_for_each_credit_attempt(patch):
 
 
 def no_idle_settlement(patch):
-    review = rounds.Rounds.review
-    patch.setattr(
-        rounds.Rounds, "review", lambda self, game, now: (game, ()) if game.state == "open" else review(self, game, now)
-    )
+    review = wiring.review_round
+
+    def review_unless_open(house, rulebook, record, now_ms):
+        is_open = record.seed and replay_round(house.vault, rulebook, record).ending is None
+        return (record, ()) if is_open else review(house, rulebook, record, now_ms)
+
+    patch.setattr(wiring, "review_round", review_unless_open)
+
+
+def no_rollback_in_the_ledger(patch):
+    after_success = Cashier._after_success
+
+    def unlisted(self, tx, stake, *rest):
+        return stake.at_rest("void") if stake.state == "rolling_back" else after_success(self, tx, stake, *rest)
+
+    patch.setattr(Cashier, "_after_success", unlisted)
+
+
+def a_failed_bet_changes(changes):
+    def spoil(patch):
+        seat_of = WalletPlay._seat
+
+        def spoilt_seat(self, holder, tx):
+            seat = seat_of(self, holder, tx)
+            if (last := self._last_round(tx, seat)) and last.stake.failed:
+                tx.put(seat := replace(seat, last_round="", **changes(self._house.vault, seat)))
+            return seat
+
+        patch.setattr(WalletPlay, "_seat", spoilt_seat)
+
+    return spoil
 
 
 @pytest.mark.parametrize(
@@ -74,6 +106,17 @@ def no_idle_settlement(patch):
         pytest.param(unknown_credit_taken_as_paid, "wrong balance", id="waiting for a credit's confirmation"),
         pytest.param(new_id_for_each_credit_attempt, "wrong balance", id="one id for a credit"),
         pytest.param(no_idle_settlement, "is held", id="idle settlement"),
+        pytest.param(no_rollback_in_the_ledger, "rollbacks differ", id="listing a rollback"),
+        pytest.param(
+            a_failed_bet_changes(lambda vault, _: {"seed": new_seed(vault)}),
+            "seed used up",
+            id="keeping a failed bet's seed",
+        ),
+        pytest.param(
+            a_failed_bet_changes(lambda _, seat: {"round_count": seat.round_count + 1}),
+            "nonce used up",
+            id="keeping a failed bet's nonce",
+        ),
     ],
 )
 def test_it_fails_without(monkeypatch, remove_step, symptom):

@@ -48,7 +48,7 @@ def run_seeded(seed, main):
         return runner.run(main)
 
 
-class Dice(random.Random):
+class Luck(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self.faulty = True

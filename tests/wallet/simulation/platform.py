@@ -26,39 +26,39 @@ class _Request:
 
 
 class FlakyPlatform:
-    def __init__(self, dice):
+    def __init__(self, luck):
         self.store = MemoryStore()
-        self._dice = dice
+        self._luck = luck
         self._reference = ReferencePlatform(self.store, PLATFORM_SECRET, "", now_ms)
         self._down_until_ms = 0
         self._in_transit = set()
 
     async def exchange(self, request):
         """The status and body, or None for no answer in time."""
-        dice = self._dice
-        if dice.fault("platform: outages", 0.0003):
-            self._down_until_ms = now_ms() + dice.randrange(5_000, 60_000)
+        luck = self._luck
+        if luck.fault("platform: outages", 0.0003):
+            self._down_until_ms = now_ms() + luck.randrange(5_000, 60_000)
         if now_ms() < self._down_until_ms:
             raise Unanswered("the connection failed")
-        if dice.fault("platform: time-outs before applying", 0.015):
+        if luck.fault("platform: time-outs before applying", 0.015):
             return None
-        if dice.fault("platform: 5xx before applying", 0.015):
-            return dice.choice(SERVER_ERRORS)
-        if dice.fault("platform: garbage before applying", 0.015):
-            return dice.choice(GARBAGE)
-        if request.path == "/wallet/credit" and dice.fault("platform: refused credits", 0.01):
+        if luck.fault("platform: 5xx before applying", 0.015):
+            return luck.choice(SERVER_ERRORS)
+        if luck.fault("platform: garbage before applying", 0.015):
+            return luck.choice(GARBAGE)
+        if request.path == "/wallet/credit" and luck.fault("platform: refused credits", 0.01):
             return 401, b'{"ok": false, "reason": "INVALID_TOKEN"}'
-        if dice.fault(f"platform: late {request.path.rpartition('/')[2]}s", 0.02):
-            self._send(request, dice.uniform(2, 12))
+        if luck.fault(f"platform: late {request.path.rpartition('/')[2]}s", 0.02):
+            self._send(request, luck.uniform(2, 12))
             return None
         # Shielded, because the platform goes on when its caller dies.
-        reply = await asyncio.shield(self._send(request, dice.uniform(0.001, 0.2)))
-        if dice.fault("platform: time-outs after applying", 0.015):
+        reply = await asyncio.shield(self._send(request, luck.uniform(0.001, 0.2)))
+        if luck.fault("platform: time-outs after applying", 0.015):
             return None
-        if dice.fault("platform: 5xx after applying", 0.015):
-            return dice.choice(SERVER_ERRORS)
-        if dice.fault("platform: garbage after applying", 0.015):
-            return dice.choice(GARBAGE)
+        if luck.fault("platform: 5xx after applying", 0.015):
+            return luck.choice(SERVER_ERRORS)
+        if luck.fault("platform: garbage after applying", 0.015):
+            return luck.choice(GARBAGE)
         return reply
 
     def _send(self, request, seconds):

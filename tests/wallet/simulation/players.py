@@ -1,20 +1,27 @@
 """Players who repeat themselves, retry, walk away, and remember what they were told."""
 
 import asyncio
+import hashlib
 
-from fairtable_server.games.mines.views import ROUND_TOKEN
-from fairtable_server.games.roulette.tokens import issue_token
-
+from fairtable.dice.v1 import dice_pb2 as dice
 from fairtable.mines.v1 import mines_pb2 as mines
 from fairtable.poker.v1 import poker_pb2 as poker
 from fairtable.roulette.v1 import roulette_pb2 as roulette
+from fairtable.v1 import common_pb2 as common
+from fairtable.video_poker.v1 import video_poker_pb2 as video_poker
 from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.engine.rounds.showing import ROUND_TOKEN
+from fairtable_server.engine.sessions.tokens import issue_token
+from fairtable_server.games.roulette.forms import BET_TYPES
+from fairtable_server.games.roulette.layout import COVERED
 from tests.support.server import JWT_SECRET
 from tests.wallet.simulation.chance import START_SECONDS
 
 CENTURY_SECONDS = 100 * 365 * 86400
 # The refusals that a player who plays by the rules can meet, beside those that say to try again.
 FINAL_REFUSALS = {"INVALID_TOKEN", "INSUFFICIENT_FUNDS", "ROUND_ALREADY_OPEN", "ROUND_OVER", "SESSION_ENDED"}
+# These move no money, so a repeat of one may be refused once the wallet token has expired.
+NEED_A_LIVE_TOKEN = ("GetCurrentRound", "GetNextBet", "RotateSeed")
 
 
 class Gone(Exception):
@@ -23,34 +30,46 @@ class Gone(Exception):
 
 class Visit:
     def __init__(self, world):
-        self._world, self._dice = world, world.dice
-        self._token = world.new_wallet(self._dice.randrange(20_00, 200_00))
+        self._world, self._luck = world, world.luck
+        self._token = world.new_wallet(self._luck.randrange(20_00, 200_00))
         # No two of a player's requests stake the same amount, so a request that was applied twice shows.
-        self._stakes = self._dice.sample(range(10, 20_00), 12)
+        self._stakes = self._luck.sample(range(10, 20_00), 12)
         self._poker_seats = []
+        # For each instant game: the commitment that this player was shown, and the nonce of their next bet.
+        self._next_bets = {}
 
     async def play(self):
-        games = (self._mines, self._buy_in, self._jwt_session, self._poker)
+        games = {
+            self._mines: 25,
+            self._dice: 20,
+            self._video_poker: 15,
+            self._buy_in: 15,
+            self._jwt_session: 5,
+            self._poker: 5,
+        }
         while self._stakes and self._world.wants_more():
-            await self._dice.choices(games, (60, 25, 5, 10))[0](self._stakes.pop())
+            await self._luck.choices(list(games), games.values())[0](self._stakes.pop())
 
     async def _ask(self, rpc, form, bearer=""):
-        dice = self._dice
+        luck = self._luck
         if "request_id" in form.DESCRIPTOR.fields_by_name:
-            form.request_id = dice.randbytes(16).hex()
+            form.request_id = luck.randbytes(16).hex()
         replies = []
-        while not replies or dice.fault("players: requests repeated after their answer", 0.03):
-            await asyncio.sleep(dice.uniform(0, 1))
-            if not replies and dice.fault("players: walk-aways", 0.01):
+        while not replies or luck.fault("players: requests repeated after their answer", 0.03):
+            await asyncio.sleep(luck.uniform(0, 1))
+            if not replies and luck.fault("players: walk-aways", 0.01):
                 raise Gone
-            if dice.fault("players: requests sent twice at once", 0.05):
+            if luck.fault("players: requests sent twice at once", 0.05):
                 answers = await asyncio.gather(*(self._world.call(rpc, form, bearer) for _ in range(2)))
             else:
                 answers = [await self._world.call(rpc, form, bearer)]
             refusals = [answer for answer in answers if isinstance(answer, Refusal)]
+            answered_before = bool(replies)
             replies += [answer for answer in answers if answer is not None and answer not in refusals]
             final = {refusal.reason for refusal in refusals if refusal.code not in (Code.UNAVAILABLE, Code.ABORTED)}
             assert final <= FINAL_REFUSALS, (rpc, refusals)
+            if final and answered_before and not rpc.endswith(NEED_A_LIVE_TOKEN):
+                self._world.problems.append(f"repeat refused: {rpc} was answered, and then gave {final}")
             if final and not replies:
                 raise Gone
         settled = [reply for reply in replies if not getattr(reply, "pending", False)]
@@ -60,20 +79,68 @@ class Visit:
             self._world.played["payouts answered as pending"] += 1
         return replies[-1]
 
+    def _bet_fields(self, cents):
+        return {"token": self._token, "bet_amount_cents": cents, "client_seed": self._luck.randbytes(4).hex()}
+
+    def _expect_seed(self, reference, used, promised):
+        """However many of its tries failed on the way, a bet is drawn from what was promised before the first."""
+        if used != promised:
+            self._world.problems.append(f"seed used up: {reference} was drawn from {used}, not {promised}")
+
+    async def _next_commitment(self, service):
+        form = common.PlayerTokenForm(token=self._token)
+        return (await self._ask(f"{service}.GetCurrentRound", form)).next_server_seed_hash
+
     async def _mines(self, cents):
-        world, dice = self._world, self._dice
-        mine_count = dice.choice((1, 3, 5, 12, 24))
-        start = mines.StartRoundForm(token=self._token, bet_amount_cents=cents, mine_count=mine_count)
-        round_id = (await self._ask("MinesService.StartRound", start)).round_id
+        world, luck = self._world, self._luck
+        mine_count = luck.choice((1, 3, 5, 12, 24))
+        commitment = await self._next_commitment("MinesService")
+        start = mines.StartRoundForm(mine_count=mine_count, **self._bet_fields(cents))
+        started = await self._ask("MinesService.StartRound", start)
+        round_id = started.round_id
         reference = world.vault.subject(ROUND_TOKEN, round_id)
+        self._expect_seed(reference, started.server_seed_hash, commitment)
         world.began("Mines rounds", reference, cents)
-        for tile in dice.sample(range(25), dice.randint(1, 3)):
+        for tile in luck.sample(range(25), luck.randint(1, 3)):
             reply = await self._ask("MinesService.RevealTile", mines.RevealTileForm(round_id=round_id, tile_index=tile))
             if reply.mine_positions:
                 break
         else:
             reply = await self._ask("MinesService.CashOut", mines.CashOutForm(round_id=round_id))
         world.told_payouts[reference] = reply.payout_cents
+
+    async def _video_poker(self, cents):
+        commitment = await self._next_commitment("VideoPokerService")
+        dealt = await self._ask("VideoPokerService.Deal", video_poker.DealForm(**self._bet_fields(cents)))
+        self._world.began("video poker rounds", dealt.reference, cents)
+        self._expect_seed(dealt.reference, dealt.proof.server_seed_hash, commitment)
+        cards = self._luck.sample(list(dealt.dealt_card_ids), self._luck.randint(0, 5))
+        draw = video_poker.DrawForm(round_id=dealt.round_id, card_ids_to_exchange=cards)
+        self._world.told_payouts[dealt.reference] = (await self._ask("VideoPokerService.Draw", draw)).payout_cents
+
+    async def _dice(self, cents):
+        target, direction = self._luck.randint(20_00, 80_00), self._luck.choice(("DIRECTION_UNDER", "DIRECTION_OVER"))
+        form = dice.RollForm(target_hundredths=target, direction=direction, **self._bet_fields(cents))
+        await self._instant_bet("Dice", "Roll", form)
+
+    async def _instant_bet(self, game, rpc, form):
+        world, service = self._world, f"{game}Service"
+        if game not in self._next_bets:
+            shown = await self._ask(f"{service}.GetNextBet", common.PlayerTokenForm(token=self._token))
+            self._next_bets[game] = shown.server_seed_hash, 1
+        commitment, nonce = self._next_bets[game]
+        reply = await self._ask(f"{service}.{rpc}", form)
+        world.began(f"{game} bets", reply.reference, form.bet_amount_cents)
+        world.told_payouts[reply.reference] = reply.payout_cents
+        self._expect_seed(reply.reference, (reply.proof.server_seed_hash, reply.proof.nonce), (commitment, nonce))
+        if self._luck.random() < 0.25:
+            rotated = await self._ask(f"{service}.RotateSeed", common.RotateSeedForm(token=self._token))
+            world.played["seed rotations"] += 1
+            self._expect_seed(
+                reply.reference, hashlib.sha256(rotated.revealed_server_seed.encode()).hexdigest(), commitment
+            )
+            commitment = rotated.server_seed_hash
+        self._next_bets[game] = commitment, nonce + 1
 
     async def _buy_in(self, cents):
         form = roulette.CreateSessionForm(game_mode="GAME_MODE_NORMAL", wallet_token=self._token, buy_in_cents=cents)
@@ -89,14 +156,17 @@ class Visit:
         await self._spin_and_end(session)
 
     async def _spin_and_end(self, session):
-        dice, balance_cents = self._dice, session.balance_cents
-        for _ in range(dice.randint(0, 3)):
+        luck, balance_cents = self._luck, session.balance_cents
+        for _ in range(luck.randint(0, 3)):
             if balance_cents < 10:
                 break
-            on = dice.choice(({"number": dice.randrange(37)}, {"parity": "PARITY_ODD"}, {"parity": "PARITY_EVEN"}))
-            bet = roulette.BetForm(bet_amount_cents=dice.randint(10, min(balance_cents, 20_00)), **on)
-            spin = await self._ask("RouletteService.Spin", roulette.SpinForm(bets=[bet]), session.session_id)
-            balance_cents += spin.win_sum_cents - bet.bet_amount_cents
+            positions = luck.sample(list(COVERED), luck.randint(1, min(8, balance_cents // 10)))
+            chips = {on: luck.randint(10, min(balance_cents // len(positions), 20_00)) for on in positions}
+            bets = [roulette.BetForm(bet_amount_cents=cents, **BET_TYPES[on]) for on, cents in chips.items()]
+            spin = await self._ask("RouletteService.Spin", roulette.SpinForm(bets=bets), session.session_id)
+            won = (cents * 36 // len(COVERED[on]) for on, cents in chips.items() if spin.winning_number in COVERED[on])
+            assert spin.win_sum_cents == sum(won)
+            balance_cents += spin.win_sum_cents - sum(chips.values())
             assert spin.balance_cents == balance_cents, "a spin was applied twice, or not at all"
         ended = await self._ask("RouletteService.EndSession", roulette.SessionActionForm(), session.session_id)
         assert ended.end_balance_cents == balance_cents
@@ -104,7 +174,7 @@ class Visit:
 
     async def _poker(self, _):
         while len(self._poker_seats) < 2:
-            name = f"player-{self._dice.randbytes(8).hex()}"
+            name = f"player-{self._luck.randbytes(8).hex()}"
             form = poker.UserForm(name=name, email=f"{name}@example.com")
             self._poker_seats.append(await self._ask("PokerService.CreateUser", form))
         one, two = self._poker_seats
@@ -114,11 +184,11 @@ class Visit:
         self._world.began("poker games")
         for player in (one, two):
             seat = {"player": player.name, "game_urlsafe_key": game.game_urlsafe_key}
-            if self._dice.random() < 0.1:
+            if self._luck.random() < 0.1:
                 await self._ask("PokerService.CancelGame", poker.CancelGameForm(**seat), player.token)
                 return
             hand = await self._ask("PokerService.GetUserHand", poker.PlayerGameForm(**seat), player.token)
-            cards = [card.card_id for card in hand.cards[: self._dice.randint(0, 5)]]
+            cards = [card.card_id for card in hand.cards[: self._luck.randint(0, 5)]]
             await self._ask(
                 "PokerService.MakeMove", poker.PlayerMoveForm(card_ids_to_exchange=cards, **seat), player.token
             )

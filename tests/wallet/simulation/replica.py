@@ -13,17 +13,17 @@ from tests.wallet.simulation.chance import now_ms
 from tests.wallet.simulation.platform import PlatformClient
 
 # Mail is left in the outbox, since sending it takes a thread.
-JOBS = ("settle", "count", "expire")
+JOBS = ("settle", "expire")
 
 
 class Replica:
-    def __init__(self, settings, dice, store, platform):
+    def __init__(self, settings, luck, store, platform):
         self.alive = True
-        self._dice = dice
+        self._luck = luck
         self._tasks = LocalTasks()
         self._requests = {}
         client = platform and PlatformClient(platform, self._may_crash)
-        casino = build_casino(settings, _FlakyStore(store, dice, self._may_crash), self._tasks, client, now_ms)
+        casino = build_casino(settings, _FlakyStore(store, luck, self._may_crash), self._tasks, client, now_ms)
         self._servicers = {servicer.descriptor.name: servicer for servicer in casino.servicers}
         self._tasks.start(JobServicer(job for job in casino.jobs.jobs if job.name in JOBS))
         self.died = asyncio.Event()
@@ -36,7 +36,7 @@ class Replica:
         request = asyncio.create_task(getattr(self._servicers[service], method)(form, Call(bearer)))
         self._requests[request] = None
         # gRPC cancels the handler of a caller who hangs up.
-        patience = self._dice.uniform(0, 0.1) if self._dice.fault("players: hang-ups", 0.005) else None
+        patience = self._luck.uniform(0, 0.1) if self._luck.fault("players: hang-ups", 0.005) else None
         await asyncio.wait([request], timeout=patience)
         del self._requests[request]
         if request.cancel() or request.cancelled():
@@ -52,7 +52,7 @@ class Replica:
 
     def _may_crash(self):
         """Called on both sides of every commit and every wallet call. Nothing of a dead replica gets past it."""
-        if self.alive and self._dice.fault("server: crashes", 0.0015):
+        if self.alive and self._luck.fault("server: crashes", 0.0015):
             self.alive = False
             self.died.set()
             for request in self._requests:
@@ -62,27 +62,28 @@ class Replica:
 
 
 class _FlakyStore:
-    def __init__(self, store, dice, may_crash):
-        self._store, self._dice, self._may_crash = store, dice, may_crash
+    def __init__(self, store, luck, may_crash):
+        self._store, self._luck, self._may_crash = store, luck, may_crash
         self.get, self.get_many, self.scan = store.get, store.get_many, store.scan
+        self.set_aside = store.set_aside
 
     async def run(self, work):
-        dice = self._dice
+        luck = self._luck
         await self._travel()
-        if dice.fault("store: failed commits", 0.005):
+        if luck.fault("store: failed commits", 0.005):
             raise store_unavailable("the commit failed")
-        if dice.fault("store: transactions run twice", 0.02):
+        if luck.fault("store: transactions run twice", 0.02):
             with suppress(Refusal):
                 self._store.apply(work, commit=False)
         result = self._store.apply(work)
         await self._travel()
-        if dice.fault("store: commits that landed but reported failure", 0.005):
+        if luck.fault("store: commits that landed but reported failure", 0.005):
             raise store_unavailable("the commit's reply was lost")
         return result
 
     async def _travel(self):
         self._may_crash()
         # A stall outlasts a request's lease, so recovery takes over from a request that is still alive.
-        stalls = self._dice.fault("store: stalls", 0.003)
-        await asyncio.sleep(self._dice.uniform(3, 8) if stalls else self._dice.uniform(0.001, 0.02))
+        stalls = self._luck.fault("store: stalls", 0.003)
+        await asyncio.sleep(self._luck.uniform(3, 8) if stalls else self._luck.uniform(0.001, 0.02))
         self._may_crash()

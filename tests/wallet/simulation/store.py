@@ -66,3 +66,6 @@ class MemoryStore:
         start = bisect_left(pairs, (max(prefix, after + "\0"),))
         end = bisect_left(pairs, (min(before, prefix + LAST_CHARACTER),))
         return [records[key] for _, key in pairs[start : min(end, start + limit)]]
+
+    async def set_aside(self, kind, key, cause):
+        raise AssertionError(f"nothing damages a record here, but {kind.kind_name} {key} was set aside: {cause}")
