@@ -1,16 +1,19 @@
 """`fairtable audit`: it passes true books, also while they change, and finds a cent that was planted in them."""
 
+import json
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fairtable_server.games.mines.records import MinesRound
-from fairtable_server.games.roulette.records import RoulettePlay, RouletteSession, RouletteToken
 from msgspec.structs import replace
 
 from fairtable_server.core.vault import Vault
+from fairtable_server.engine.rounds.records import Round, Seat
+from fairtable_server.engine.sessions.records import RetiredSeed, Session, SessionPlay, UsedToken
+from fairtable_server.games import installed_games
 from fairtable_server.games.poker.records import Game, Hand, User
-from fairtable_server.maintenance.audit import audit_store
+from fairtable_server.office.audit import audit_store
 from fairtable_server.wallet.accounts import Account
 from fairtable_server.wallet.ledger import LedgerEntry
 from fairtable_server.wallet.totals import DayTotal
@@ -19,12 +22,17 @@ from tests.support import poker
 from tests.support.api import HttpApi
 from tests.support.play import bet, guest, normal_session, play_money_session, round_with_safe_tiles
 from tests.support.server import OPERATOR_TOKEN, SECRET_KEY, Server, fairtable
+from tests.wallet.steps import DicePlay, VideoPokerPlay
 
 
 def play_everything(api):
     token = guest(api, 1000)
     started, _ = round_with_safe_tiles(api, token, safe_tiles=2)
     api.call("mines.CashOut", roundId=started["roundId"])
+    DicePlay(token).win(api)
+    api.call("dice.RotateSeed", token=token)
+    (hand := VideoPokerPlay(token)).play(api)
+    hand.end(api)
     bought_in = api.call("roulette.CreateSession", gameMode="normal", walletToken=token, buyIn=50)["sessionId"]
     for session in (bought_in, normal_session(api)):
         api.call("roulette.Spin", session, bets=[bet(1, 0), bet(2, "odd")])
@@ -53,6 +61,14 @@ def stopped(store_settings, tmp_path_factory):
     return server
 
 
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    """For tests that spoil a copy of the store for good."""
+    with Server(tmp_path_factory.mktemp("embedded"), "--demo") as server, HttpApi(server) as api:
+        play_everything(api)
+    return server
+
+
 @pytest.fixture
 async def store(stopped, store_settings):
     async with opened(store_settings, stopped.data_dir) as store:
@@ -61,7 +77,7 @@ async def store(stopped, store_settings):
 
 async def findings(store):
     lines = []
-    await audit_store(store, Vault(SECRET_KEY), lines.append)
+    await audit_store(store, Vault(SECRET_KEY), list(installed_games().values()), lines.append)
     return lines
 
 
@@ -86,11 +102,28 @@ def a_credit(entry):
 
 
 def drawn(play):
-    return play.pockets and not play.forced
+    return play.outcomes and not play.forced
 
 
 def other_pocket(play):
-    return replace(play, pockets=((play.pockets[0] + 1) % 37, *play.pockets[1:]))
+    first, *others = json.loads(play.outcomes)
+    return replace(play, outcomes=json.dumps([(first + 1) % 37, *others]))
+
+
+def paid_in(game):
+    return lambda record: record.game == game and paid(record)
+
+
+def still_open(record):
+    return record.stake.state == "held" and record.review_ms is not None
+
+
+def other_commitment(record):
+    return replace(record, seed=replace(record.seed, commitment="0" * 64))
+
+
+def other_bet(record):
+    return replace(record, bet=record.bet.replace("under", "over").replace("9800", "9999"))
 
 
 # The kind, which record, what becomes of it (None deletes it), and what the audit must say.
@@ -107,18 +140,31 @@ PLANTS = {
         lambda entry: replace(entry, key="again", wallet="platform", amount_cents=1),
         "no round or session accounts for this credit of 0.01",
     ),
-    "mines payout": (MinesRound, paid, in_stake(plus_one("credit_cents")), "its play comes to"),
-    "mines outcome": (MinesRound, paid, lambda game: replace(game, state="lost"), "does not follow from its seed"),
-    "lost round": (MinesRound, paid, None, "no round or session accounts"),
-    "stranded stake": (MinesRound, lambda game: game.playable, lambda game: replace(game, review_ms=None), "stranded"),
-    "session balance": (RouletteSession, lambda s: s.token_id, plus_one("balance_cents"), "its spins come to"),
-    "start balance": (RouletteSession, lambda s: s.token_id, plus_one("start_balance_cents"), "its spins come to"),
-    "buy-in payout": (RouletteSession, paid, in_stake(plus_one("credit_cents")), "its play comes to"),
-    "spin balance": (RoulettePlay, drawn, plus_one("balance_cents"), "the balance after spin"),
-    "pocket": (RoulettePlay, drawn, other_pocket, "do not follow from the seed"),
-    "lost spin": (RoulettePlay, drawn, None, "spins, but there are|follows spin"),
-    "unspent token": (RouletteToken, anything, None, "nor a spent token"),
-    "spent token": (RouletteToken, anything, lambda token: replace(token, reference="gone"), "opened no session"),
+    **{
+        f"{game} {what}": (Round, paid_in(game), change, expected)
+        for game in ("mines", "dice", "video-poker")
+        for what, change, expected in (
+            ("payout", in_stake(plus_one("credit_cents")), "its play comes to"),
+            ("stake", in_stake(plus_one("debit_cents")), "its bet costs"),
+            ("seed", other_commitment, "cannot be recomputed"),
+        )
+    },
+    # No outcome is stored, so a false one needs false choices.
+    "mines moves": (Round, paid_in("mines"), lambda game: replace(game, steps=game.steps[1:]), "its play comes to"),
+    "mines ending": (Round, paid_in("mines"), lambda game: replace(game, steps=game.steps[:1]), "still in play"),
+    "dice bet": (Round, paid_in("dice"), other_bet, "its play comes to"),
+    "uncounted nonce": (Seat, anything, lambda seat: replace(seat, round_count=0), "do not count it"),
+    "false rollback": (LedgerEntry, a_credit, lambda entry: replace(entry, rolled_back=True), "was rolled back"),
+    "lost round": (Round, paid, None, "no round or session accounts"),
+    "stranded stake": (Round, still_open, lambda game: replace(game, review_ms=None), "stranded"),
+    "session balance": (Session, lambda s: s.token_id, plus_one("balance_cents"), "its spins come to"),
+    "start balance": (Session, lambda s: s.token_id, plus_one("start_balance_cents"), "its spins come to"),
+    "buy-in payout": (Session, paid, in_stake(plus_one("credit_cents")), "its play comes to"),
+    "spin balance": (SessionPlay, drawn, plus_one("balance_cents"), "the balance after spin"),
+    "pocket": (SessionPlay, drawn, other_pocket, "do not follow from the seed"),
+    "lost spin": (SessionPlay, drawn, None, "spins, but there are|follows spin"),
+    "unspent token": (UsedToken, anything, None, "nor a spent token"),
+    "spent token": (UsedToken, anything, lambda token: replace(token, reference="gone"), "opened no session"),
     "poker score": (User, anything, plus_one("wins"), "its games come to"),
     "poker winner": (
         Game,
@@ -143,6 +189,20 @@ async def test_it_finds_a_planted_difference(store, plant):
     finally:
         await store.run(lambda tx: (tx.delete(kind, (false or true).key), tx.put(true)))
     assert any(words in report for words in expected.split("|")), report
+
+
+@pytest.mark.parametrize("kind", [Seat, Account, LedgerEntry, Round, Session, RetiredSeed, UsedToken, Hand, Game])
+async def test_a_damaged_record_does_not_hide_a_cent_elsewhere(embedded, tmp_path, kind):
+    """Other records lead to each of these by its key. The totals are checked last."""
+    copy = Server(shutil.copytree(embedded.folder, tmp_path / "copy"))
+    async with opened({}, copy.data_dir) as store:
+        (damaged,), (total,) = await store.scan(kind, limit=1), await store.scan(DayTotal, limit=1)
+        await store.set_aside(kind, damaged.key, "a test says so")
+        await store.run(lambda tx: tx.put(replace(total, game="planted")))
+    failed = copy.command("audit")
+    assert failed.returncode == 1 and "Traceback" not in failed.stderr
+    assert f"since {kind.kind_name} {damaged.key} is damaged" in failed.stdout
+    assert f"DIFFERENCE DayTotal {total.day}/planted" in failed.stdout
 
 
 async def test_the_command_exits_with_1_on_one_cent_and_shows_no_seed(stopped, store):
@@ -176,7 +236,7 @@ def test_it_passes_while_the_server_takes_bets(server):
     for player in players:
         player.result()
     assert [result.returncode for result in results] == [0, 0], results
-    assert "MinesRound" in results[-1].stdout
+    assert " Round," in results[-1].stdout
 
 
 def test_it_names_a_wrong_key_and_a_missing_store(stopped, tmp_path):

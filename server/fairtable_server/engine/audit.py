@@ -21,7 +21,7 @@ from fairtable_server.core.vault import Vault
 from fairtable_server.engine.archive import rulebook_of
 from fairtable_server.engine.replay import Rulebook
 from fairtable_server.engine.seeds import Seed, seed_text
-from fairtable_server.ports.store import R, Record, Store, scan_pages
+from fairtable_server.ports.store import R, Record, RecordDamaged, Store, scan_pages
 from fairtable_server.wallet.ledger import LedgerEntry
 from fairtable_server.wallet.stakes import Stake, Staked, ledger_keys
 from fairtable_server.wallet.totals import DayTotal, Tally
@@ -130,7 +130,7 @@ class Audit:
     async def _check(self, record: R, check: Callable[["Audit", R], Findings]) -> None:
         for _ in range(_MAX_READINGS):
             differences, others = await self._findings(check(self, record))
-            if not differences or (again := await self.store.get(type(record), record.key)) in (record, None):
+            if not differences or (again := await self._read_again(record)) in (record, None):
                 break
             record = again or record
         for difference in differences:
@@ -144,6 +144,12 @@ class Audit:
                 for name in _TOTALS:
                     self._counted[day, finding.game, name] += getattr(finding.tally, name)
 
+    async def _read_again(self, record: R) -> R | None:
+        try:
+            return await self.store.get(type(record), record.key)
+        except RecordDamaged:
+            return None
+
     async def _findings(self, findings: Findings) -> tuple[list[str], list[Counted | Unsettled]]:
         differences: list[str] = []
         others: list[Counted | Unsettled] = []
@@ -153,6 +159,8 @@ class Audit:
                     others.append(finding)
                 elif len(differences) < _MAX_DIFFERENCES_PER_RECORD:
                     differences.append(finding)
+        except RecordDamaged as damaged:
+            differences.append(f"it cannot be checked in full, since {damaged.kind_name} {damaged.key} is damaged")
         except (ValueError, LookupError, ArithmeticError, msgspec.DecodeError, Refusal) as error:
             if isinstance(error, Refusal) and error.reason == "STORE_UNAVAILABLE":
                 raise
@@ -190,5 +198,7 @@ def _against_ledger(
             yield differs(f"its confirmed {movement}", cents, "the ledger has", booked_cents)
         elif entry and (entry.owner, entry.movement) != (stake.owner, movement):
             yield f"its {movement} is booked to another player, or as something else"
+        elif entry and entry.rolled_back != bool(rolled_back_cents):
+            yield f"the ledger is wrong about whether its {movement} was rolled back"
         elif entry and entry.balance_cents != balance_cents:
             yield differs(f"the balance after its {movement}", balance_cents, "the ledger has", entry.balance_cents)

@@ -12,7 +12,6 @@ from fairtable_server.engine.audit import Summary
 from fairtable_server.games import installed_games
 from fairtable_server.maintenance.offline import all_kinds
 from fairtable_server.office.audit import audit_store
-from fairtable_server.ports.store import RecordDamaged
 from fairtable_server.runtime.damage import find_damage
 from fairtable_server.runtime.store_header import read_header
 
@@ -26,11 +25,7 @@ async def audit_configured_store(settings: Settings, report: Callable[[str], Non
             raise SetupError("No server has used this store. Give the server's own settings.")
         header.check_state("backup", "moved")
         header.check_key(vault)
-        summary = Summary()
-        try:
-            summary = await audit_store(store, vault, list(installed_games().values()), report)
-        except RecordDamaged as refusal:
-            report(f"The check of the books stopped at {refusal.kind_name} {refusal.key}.")
+        summary = await audit_store(store, vault, list(installed_games().values()), report)
         unread = [kind for kind in all_kinds(settings, store) if kind.kind_name not in summary.checked]
         damage = [str(note) for note in await find_damage(store, unread)]
         for line in damage + ([] if settings.uses_datastore else faults_in_file(store_file(settings))):
