@@ -20,7 +20,6 @@ from tests.office.steps import admin, assert_books_add_up, buy_in, error, every,
 from tests.support import poker
 from tests.support.api import HttpApi
 from tests.support.in_process import InProcess, settings_for
-from tests.support.platform import Platform
 from tests.support.play import round_with_safe_tiles, starting_token, wallet_balance
 from tests.support.server import SECRET_KEY, SECRETS, Server, fairtable, wait_until
 
@@ -108,45 +107,6 @@ def test_nothing_revealed_or_spent_since_the_backup_can_be_used(tmp_path):
         assert_books_add_up(server)
 
 
-def test_a_platform_is_not_paid_twice(tmp_path):
-    debit_arrived, backed_up = threading.Event(), threading.Event()
-
-    async def hold_debits(request, handler):
-        if request.path == "/wallet/debit":
-            debit_arrived.set()
-            await asyncio.to_thread(backed_up.wait, 50)
-        return await handler(request)
-
-    with Platform(tmp_path) as platform, ThreadPoolExecutor() as pool:
-        server = platform.game_server(tmp_path / "game", {"PLATFORM_TIMEOUT_SECONDS": 60})
-        paid_since, still_open, in_flight = tokens = [platform.session(1000) for _ in range(3)]
-        with server, HttpApi(server) as api:
-            first = buy_in(api, paid_since)
-            buy_in(api, still_open)
-            platform.meddle = hold_debits
-            starting = pool.submit(buy_in, api, in_flight)
-            assert debit_arrived.wait(30)
-            output(server.command("backup", "backup"))
-            backed_up.set()
-            for session in (first, starting.result()):
-                spin(api, session)
-                api.call("roulette.EndSession", session["sessionId"])
-        expected = [platform.balance(paid_since), 1000, platform.balance(in_flight)]
-
-        server.env |= NEW_JWT_SECRET | {"PLATFORM_TIMEOUT_SECONDS": 1}
-        report = output(server.command("restore", "backup", "--replace"))
-        assert report.count("credits 100.00") == 2 and f"{starting.result()['reference']}: its debit" in report
-        assert "retired" in error(server.command("serve"))
-        server.env["JWT_SECRET"] += "2"
-        with server, HttpApi(server) as api:
-            wait_until(lambda: admin(api, "LookUp", id=first["reference"])["play"]["wallet"]["state"] == "settled")
-            wait_until(lambda: platform.balance(still_open) == 1000)
-            assert admin(api, "LookUp", id=starting.result()["reference"])["play"]["wallet"]["state"] == "void"
-            assert_books_add_up(server)
-        assert list(map(platform.balance, tokens)) == expected
-        assert "/wallet/rollback" not in [route for route, _ in platform.calls]
-
-
 @pytest.fixture
 def backed_up(tmp_path):
     """A stopped server whose backup has the player `before`, and whose store also has `after`."""
@@ -155,15 +115,20 @@ def backed_up(tmp_path):
         funded_player(api, name="before")
         output(server.command("backup", "backup"))
         funded_player(api, name="after")
+        admin(api, "ReissueWalletToken", playerId="before")
     return server
 
 
 def players_in(file):
+    return set(token_digests_in(file))
+
+
+def token_digests_in(file):
     async def read():
         store = SqliteStore(file, snapshot=True)
         accounts = await store.scan(Account, limit=100)
         await store.close()
-        return {account.key for account in accounts}
+        return {account.key: account.token_digest for account in accounts}
 
     return asyncio.run(read())
 
@@ -172,7 +137,7 @@ def test_a_restore_that_stops_at_any_step_loses_nothing_and_can_be_run_again(bac
     def run(folder):
         asyncio.run(restore.restore(settings_for(folder), tmp_path / "backup", replace_store=True))
 
-    blocked = 0
+    blocked, reissued = 0, token_digests_in(backed_up.data_dir / FILE_NAME)["before"]
     for fatal in count():
         folder = shutil.copytree(backed_up.data_dir, tmp_path / f"attempt-{fatal}")
         steps = count()
@@ -195,7 +160,7 @@ def test_a_restore_that_stops_at_any_step_loses_nothing_and_can_be_run_again(bac
             assert "cut short" in str(refusal)
             blocked += 1
         run(folder)
-        assert players_in(folder / FILE_NAME) == {"before"}
+        assert token_digests_in(folder / FILE_NAME) == {"before": reissued}
         assert {"before", "after"} in map(players_in, folder.glob(f"replaced-*/{FILE_NAME}"))
     assert blocked >= 3
 

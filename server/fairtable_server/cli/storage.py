@@ -57,7 +57,19 @@ def restore(file: Path, replace: bool, data_dir: Path | None) -> None:
         click.echo(f"The store that was there is kept in {done.old_store}.")
     successor = "The server keeps a new one in secrets.json" if done.jwt_secret_is_generated else "Set a new one"
     click.echo(f"JWT_SECRET is retired. {successor}; whoever issues tokens needs it too.")
-    click.echo("Repeat the fundings, new wallet tokens, pauses and erasures that came after the backup.")
+    if carried := ", ".join(f"{what}: {count}" for what, count in sorted(done.carried.counts.items()) if count):
+        click.echo(f"Carried over from after the backup: {carried}.")
+    for unread in done.carried.unread:
+        kept = unread.parent if unread.exists() and unread.parent != settings.data_dir else done.old_store
+        click.echo(f"The store in {kept} is damaged or has another SECRET_KEY, and was not read in full.")
+    for name in done.carried.still_to_erase:
+        click.echo(f"WARNING: {name} was erased after the backup, and a damaged record kept that from being repeated.")
+    if not done.replaced_store_was_read:
+        click.echo(
+            "WARNING: what was revoked after the backup cannot be known. Wallet and poker tokens that were replaced "
+            "since then may work again, and pauses, erasures and unsubscribes may be undone. Repeat them."
+        )
+    click.echo("Repeat the fundings that came after the backup.")
     if done.to_reconcile:
         click.echo("Reconcile these with the platform or the token's issuer, who may have seen a later outcome:")
     for play in done.to_reconcile:

@@ -21,6 +21,7 @@ from fairtable_server.core.time import system_clock
 from fairtable_server.core.vault import Vault
 from fairtable_server.engine.wiring import require_played_games
 from fairtable_server.maintenance.backup import verify_checksum
+from fairtable_server.maintenance.carry_over import CarriedOver, carry_over
 from fairtable_server.maintenance.offline import log_all_damage, opened, require_embedded
 from fairtable_server.maintenance.upgrade.files import read_file_header
 from fairtable_server.maintenance.upgrade.stores import upgrade_file
@@ -40,6 +41,9 @@ class Restored:
     ended_count: int = 0
     # Play whose money lies with a platform or a token's issuer, who may know of a later outcome.
     to_reconcile: list[PlayForm] = field(default_factory=list)
+    carried: CarriedOver = field(default_factory=CarriedOver)
+    # Without it, nothing tells what was revoked last.
+    replaced_store_was_read: bool = False
     old_store: Path | None = None
     # False where it comes from outside the data folder, and so has to be changed there.
     jwt_secret_is_generated: bool = True
@@ -52,7 +56,11 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
     with hold_data_folder(folder, restoring=True):
         if not replace_store and any((folder / name).exists() for name in _STORE_FILES):
             raise SetupError(f"{folder} holds a store. Give --replace to set it aside, or choose another --data-dir.")
-        replaced = await _readable_header(folder / FILE_NAME)
+        replaced_file = folder / FILE_NAME
+        if (folder / SWAP_FOLDER).exists():
+            # A restore that was cut short may have parted the old store from its log.
+            replaced_file = _set_aside(folder) / FILE_NAME
+        replaced = await _readable_header(replaced_file)
         if replaced and replaced.state == "moved":
             raise SetupError(f"The store in {folder} was moved to Datastore, and money must not be in two places.")
         kept_jwt_secret = read_kept_secrets(folder).get("JWT_SECRET")
@@ -73,7 +81,9 @@ async def restore(settings: Settings, file: Path, *, replace_store: bool) -> Res
         try:
             copy_store(file, draft)
             await upgrade_file(draft, settings, "backup", copy_first=False)
-            restored = await _make_safe(settings, draft, marker.jwt_checks)
+            others = [replaced_file, *sorted(folder.glob(f"replaced-*/{FILE_NAME}"), reverse=True)]
+            restored = await _make_safe(settings, draft, marker.jwt_checks, list(filter(Path.exists, others)))
+            restored.replaced_store_was_read = replaced_file in restored.carried.read
             restored.jwt_secret_is_generated = not (from_environment or settings.secret_manager_prefix)
             finish_copy(draft)
             flush(draft)
@@ -94,7 +104,7 @@ async def _readable_header(file: Path) -> StoreHeader | None:
         return None
 
 
-async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozenset[str]) -> Restored:
+async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozenset[str], others: list[Path]) -> Restored:
     async with opened(draft) as (store, header):
         header.check_state("backup")
         # Nothing is signed here, and a machine that lost its data folder may have no JWT_SECRET.
@@ -111,6 +121,7 @@ async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozense
                 play = await play_form(archive, record)
                 if play.token_id or play.wallet.name == "platform":
                     restored.to_reconcile.append(play)
+        restored.carried = await carry_over(house, settings, others, draft.parent)
 
         retired = tuple(sorted({*header.retired_jwt_checks, *header.jwt_checks, *later_jwt_checks}))
 
@@ -122,8 +133,8 @@ async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozense
     return restored
 
 
-def _swap(folder: Path, draft: Path) -> Path | None:
-    """Returns where the old store is kept. While the swap folder exists, no server starts."""
+def _set_aside(folder: Path) -> Path:
+    """Moves the old store to the swap folder, and returns that. While it exists, no server starts."""
     swap = folder / SWAP_FOLDER
     swap.mkdir(exist_ok=True)
     flush(folder)
@@ -135,6 +146,12 @@ def _swap(folder: Path, draft: Path) -> Path | None:
             (folder / name).rename(swap / name)
     flush(swap)
     flush(folder)
+    return swap
+
+
+def _swap(folder: Path, draft: Path) -> Path | None:
+    """Returns where the old store is kept."""
+    swap = _set_aside(folder)
     draft.rename(folder / FILE_NAME)
     flush(folder)
     kept = None

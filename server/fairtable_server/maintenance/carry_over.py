@@ -1,0 +1,183 @@
+"""What a restore must not undo: replaced tokens, pauses, erasures and unsubscribes.
+
+They are read from the stores that the data folder still holds. Any of those may be older than the backup, or have gone
+another way since an earlier restore, so each step takes only what is newer and can be taken in any order.
+"""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from operator import methodcaller
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from fairtable.poker.v1.poker_pb2 import EraseUserForm
+from fairtable_server.adapters.sqlite.store import SqliteStore
+from fairtable_server.app.settings import Settings
+from fairtable_server.app.store_marker import store_files
+from fairtable_server.core.errors import Refusal, SetupError
+from fairtable_server.core.players import fold_name
+from fairtable_server.engine.house import House
+from fairtable_server.games.poker.admin_service import PokerAdminServicer
+from fairtable_server.games.poker.records import User
+from fairtable_server.mail.records import Mailbox
+from fairtable_server.maintenance.upgrade.files import read_file_header
+from fairtable_server.maintenance.upgrade.stores import upgrade_file
+from fairtable_server.office.actions import OperatorAction
+from fairtable_server.ports.rpc import Call
+from fairtable_server.ports.store import FORMAT_VERSION, R, RecordDamaged, Store, Transaction, scan_pages
+from fairtable_server.runtime.damage import any_damaged
+from fairtable_server.runtime.pauses import SWITCHES_KEY, PauseSwitches
+from fairtable_server.wallet.accounts import Account
+
+# What an operator's action is about. The actions on one topic and subject undo each other.
+_TOPICS = {
+    "create-player": "account",
+    "reissue-token": "token",
+    **dict.fromkeys(("pause", "resume"), "everything"),
+    **dict.fromkeys(("pause-game", "resume-game"), "games"),
+    **dict.fromkeys(("pause-player", "resume-player"), "players"),
+}
+# By topic and subject, then by key, which sorts by time.
+_Log = defaultdict[tuple[str, str], dict[str, OperatorAction]]
+
+
+@dataclass
+class CarriedOver:
+    counts: Counter[str] = field(default_factory=Counter)
+    # The stores that were read in full, and those that could be read only in part or not at all.
+    read: list[Path] = field(default_factory=list)
+    unread: list[Path] = field(default_factory=list)
+    # Poker names whose erasure met a damaged record in the backup.
+    still_to_erase: list[str] = field(default_factory=list)
+
+
+async def carry_over(house: House, settings: Settings, files: Sequence[Path], scratch: Path) -> CarriedOver:
+    """Changes the house's store, whose open play must have been ended: an erasure would forfeit it."""
+    carried = CarriedOver()
+    erased: set[str] = set()
+    for file in files:
+        try:
+            async with _reading(house, settings, file, scratch) as source:
+                await _carry_actions(source, house.store, carried.counts)
+                await _carry_poker_users(source, house.store, carried.counts, erased)
+                await _carry_unsubscribes(source, house.store, carried.counts)
+                whole = not await any_damaged(source, OperatorAction, Account, User, Mailbox)
+        except (SetupError, Refusal):
+            whole = False
+        (carried.read if whole else carried.unread).append(file)
+    # Last, since an older store's log still holds the names.
+    for name in sorted(erased):
+        try:
+            await PokerAdminServicer(house).EraseUser(EraseUserForm(name=name), Call())
+            # Its resumption is logged under a pseudonym, and the pause would keep the name.
+            await house.store.run(partial(_set_switch, "players", fold_name(name), False))
+            carried.counts["erasures"] += 1
+        except RecordDamaged:
+            carried.still_to_erase.append(name)
+    return carried
+
+
+@asynccontextmanager
+async def _reading(house: House, settings: Settings, file: Path, scratch: Path) -> AsyncIterator[Store]:
+    """The file stays as it is. One of an older format is read through an upgraded copy."""
+    if (header := await read_file_header(file)) is None:
+        raise SetupError("It is not a store.")
+    header.check_key(house.vault)
+    async with AsyncExitStack() as stack:
+        if header.format_version != FORMAT_VERSION or header.upgraded_to is not None:
+            folder = Path(stack.enter_context(TemporaryDirectory(dir=scratch)))
+            for part in filter(Path.exists, store_files(file)):
+                shutil.copy(part, folder)
+            await upgrade_file(file := folder / file.name, settings, "backup", copy_first=False)
+        store = SqliteStore(file, snapshot=True)
+        stack.push_async_callback(store.close)
+        yield store
+
+
+async def _sound(store: Store, kind: type[R], key: str) -> R | None:
+    try:
+        return await store.get(kind, key)
+    except RecordDamaged:
+        return None
+
+
+async def _read_log(store: Store) -> _Log:
+    log: _Log = defaultdict(dict)
+    async for page in scan_pages(store, OperatorAction):
+        for done in page:
+            if topic := _TOPICS.get(done.action):
+                log[topic, done.subject][done.key] = done
+    return log
+
+
+async def _carry_actions(source: Store, draft: Store, counts: Counter[str]) -> None:
+    """Each action goes into the log with its effect, so that a later restore finds it there."""
+    theirs, ours = await _read_log(source), await _read_log(draft)
+    for (topic, subject), actions in list(theirs.items()):
+        known = ours[topic, subject].keys()
+        latest = max(actions.keys() - known, default="")
+        if topic == "account" or latest <= max(known - actions.keys(), default=""):
+            continue
+        done = actions[max(actions)]
+        # An id that was created twice, once in each store, may be two people's.
+        same_account = theirs["account", subject].keys() == ours["account", subject].keys()
+        if topic != "token":
+            counts["pauses"] += await draft.run(partial(_repeat_pause, topic, done))
+        elif same_account and await _sound(draft, Account, subject):
+            account = await _sound(source, Account, subject)
+            # Where the new token is lost, the old one must still stop working.
+            await draft.run(partial(_repeat_reissue, done, account.token_digest if account else ""))
+            counts["wallet tokens"] += 1
+
+
+def _repeat_reissue(done: OperatorAction, token_digest: str, tx: Transaction) -> None:
+    if account := tx.get(Account, done.subject):
+        tx.put(replace(account, token_digest=token_digest))
+        tx.put(done)
+
+
+def _repeat_pause(topic: str, done: OperatorAction, tx: Transaction) -> bool:
+    tx.put(done)
+    return _set_switch(topic, done.subject, done.action.startswith("pause"), tx)
+
+
+def _set_switch(topic: str, name: str, paused: bool, tx: Transaction) -> bool:
+    """Whether that changed it."""
+    before = tx.get(PauseSwitches, SWITCHES_KEY) or PauseSwitches()
+    if topic == "everything":
+        after = replace(before, everything=paused)
+    else:
+        names = set(getattr(before, topic))
+        after = replace(before, **{topic: tuple(sorted(names | {name} if paused else names - {name}))})
+    if after != before:
+        tx.put(after)
+    return after != before
+
+
+async def _carry_poker_users(source: Store, draft: Store, counts: Counter[str], erased: set[str]) -> None:
+    """Adds the names that are still to be erased to `erased`."""
+    async for page in scan_pages(source, User):
+        for later in (user for user in page if user.erased or user.token_number > 1):
+            if (user := await _sound(draft, User, later.key)) is None:
+                continue
+            if later.erased and user.name:
+                erased.add(user.name)
+            if later.token_number > user.token_number:
+                await draft.run(methodcaller("put", replace(user, token_number=later.token_number)))
+                counts["poker tokens"] += 1
+
+
+async def _carry_unsubscribes(source: Store, draft: Store, counts: Counter[str]) -> None:
+    """Nothing tells whether a resubscription is the newer, so no mail is the safe side."""
+    async for page in scan_pages(source, Mailbox):
+        for later in (mailbox for mailbox in page if mailbox.unsubscribed):
+            mailbox = await _sound(draft, Mailbox, later.key)
+            if not (mailbox and mailbox.unsubscribed):
+                await draft.run(methodcaller("put", replace(mailbox or later, unsubscribed=True)))
+                counts["unsubscribes"] += 1
