@@ -1,24 +1,92 @@
-"""Open play belongs to the platform that it began on."""
+"""Players and open play belong to the platform that they came from, wherever that moves."""
+
+import shutil
+from contextlib import contextmanager
 
 import pytest
 
 from tests.support.api import HttpApi
 from tests.support.platform import Platform
 from tests.support.server import wait_until
-from tests.wallet.steps import PLAYS
+from tests.wallet.steps import OPEN_PLAYS, SEEDED_PLAYS, assert_audit_passes
 
 
-@pytest.mark.parametrize("game", PLAYS)
-def test_a_payout_waits_for_its_own_platform_wherever_that_has_moved(tmp_path, game):
-    with Platform(tmp_path) as platform:
-        server = platform.game_server(tmp_path, {"PLATFORM_ID": "https://old.example"})
-        play = PLAYS[game](platform.session())
-        with server, HttpApi(server) as api:
-            play.play(api)
-        server.env["PLATFORM_ID"], calls = None, len(platform.calls)
-        with server, HttpApi(server) as api:
-            assert play.end(api)["pending"]
-        assert len(platform.calls) == calls
-        server.env["PLATFORM_ID"] = "https://OLD.example/"
-        with server, HttpApi(server) as api:
-            wait_until(lambda: not play.end(api)["pending"])
+@contextmanager
+def served(folder, wallet="wallet", platform_id=None):
+    """The same game store, on the wallet that is kept in this folder. The wallet has a new address every time."""
+    with (
+        Platform(folder / wallet) as platform,
+        platform.game_server(folder, {"PLATFORM_ID": platform_id}) as server,
+        HttpApi(server) as api,
+    ):
+        yield platform, server, api
+
+
+def open_plays(platform, api):
+    """One in each game, with what it will pay in cents."""
+    plays = [kind(platform.session(1000)) for kind in OPEN_PLAYS.values()]
+    return {play: play.play(api) for play in plays}
+
+
+def assert_paid_once(platform, api, plays):
+    for play, cents in plays.items():
+        wait_until(lambda play=play: not play.end(api)["pending"], what="the payout")
+        assert [moved for moved in platform.movements(play.token) if moved[0] != "debit"] == [("credit", cents)]
+
+
+@pytest.mark.parametrize("ids", [(None, None), ("one", "another")])
+def test_another_platforms_player_of_the_same_id_is_someone_else(tmp_path, ids):
+    with Platform(tmp_path / "old") as platform:
+        token = platform.session(1000)
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    plays = [kind(token) for kind in SEEDED_PLAYS.values()]
+    with served(tmp_path, "old", ids[0]) as (_, _, api):
+        first = [play.start(api, clientSeed="private") for play in plays]
+        old_seeds = [play.seeds(api) for play in plays]
+
+    with served(tmp_path, "new", ids[1]) as (platform, server, api):
+        for play, old_start, seeds in zip(plays, first, old_seeds, strict=True):
+            assert "round" not in api.call(play.current_rpc, token=token)
+            assert play.history(api) == [] and not set(play.seeds(api).values()) & set(seeds.values())
+            # Even the old player's request id is free.
+            assert play.start(api, clientSeed="private") != old_start
+        assert platform.movements(token).count(("debit", -500)) == len(plays)
+        assert_audit_passes(server)
+
+
+def test_a_payout_waits_for_its_own_platform_and_an_id_set_after_a_move_strands_nothing(tmp_path):
+    with served(tmp_path) as (platform, _, api):
+        old_url, before = platform.url, open_plays(platform, api)
+    with served(tmp_path) as (platform, server, api):
+        assert all(play.end(api)["pending"] for play in before) and platform.calls == []
+        since = open_plays(platform, api)
+        server.stop()
+        server.env["PLATFORM_ID"] = old_url.upper() + "/"
+        with HttpApi(server.start()) as restarted:
+            assert_paid_once(platform, restarted, before | since)
+            later = open_plays(platform, restarted)
+    with served(tmp_path, platform_id=old_url) as (platform, server, api):
+        assert_paid_once(platform, api, later)
+        assert_audit_passes(server)
+
+
+def test_with_an_id_a_platform_keeps_its_players_through_two_moves(tmp_path):
+    plays = {}
+    for _ in range(2):
+        with served(tmp_path, platform_id="main") as (platform, _, api):
+            plays |= open_plays(platform, api)
+    with served(tmp_path, platform_id="main") as (platform, _, api):
+        for play in plays:
+            if round_id := play.started.get("roundId"):
+                assert api.call(play.current_rpc, token=play.token)["round"]["roundId"] == round_id
+        assert_paid_once(platform, api, plays)
+
+
+def test_an_id_may_be_given_to_a_platform_before_it_moves(tmp_path):
+    with served(tmp_path) as (platform, server, api):
+        plays = open_plays(platform, api)
+        server.stop()
+        server.env["PLATFORM_ID"] = "main"
+        server.start()
+    with served(tmp_path, platform_id="main") as (platform, _, api):
+        assert_paid_once(platform, api, plays)

@@ -6,12 +6,13 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from fairtable_server.games.video_poker.paytable import PRIZES
 from tests.support.api import HttpApi
 from tests.support.emulators import TasksEmulator
 from tests.support.platform import Platform
 from tests.support.play import guest, new_id, starting_token, wallet_balance
 from tests.support.server import OPERATOR_TOKEN, Server, wait_until
-from tests.wallet.steps import MinesPlay, RoulettePlay, assert_audit_passes
+from tests.wallet.steps import MinesPlay, RoulettePlay, VideoPokerPlay, assert_audit_passes
 
 IDLE_SECONDS = 3
 
@@ -33,6 +34,8 @@ def test_idle_play_is_settled(new_store_settings, tmp_path, wallet, scheduler):
         untouched.start(api)
         expected = {untouched: 100_00, revealed: revealed.play(api) + revealed.started["newBalance"] * 100}
         expected[bought_in] = 95_00 + bought_in.play(api)
+        dealt = VideoPokerPlay(new_token())
+        expected[dealt] = 95_00 + 500 * PRIZES.get(dealt.start(api)["hand"], 0)
         token_id = new_id()
         api.call("roulette.CreateSession", starting_token(7, jti=token_id), gameMode="normal")
 
@@ -46,7 +49,9 @@ def test_idle_play_is_settled(new_store_settings, tmp_path, wallet, scheduler):
             time.sleep(IDLE_SECONDS + 1.5)
             assert wallet_balance(api, untouched.token) == 95
             headers = {"Authorization": f"Bearer {OPERATOR_TOKEN}"}
-            httpx.get(f"{server.url}/jobs/settle", headers=headers, trust_env=False, timeout=60).raise_for_status()
+            # One run ends the play and books its credits. With their tasks lost, the next run sends them.
+            for _ in range(2):
+                httpx.get(f"{server.url}/jobs/settle", headers=headers, trust_env=False, timeout=60).raise_for_status()
             assert settled()
         wait_until(settled, what="idle settlement")
 
@@ -54,5 +59,8 @@ def test_idle_play_is_settled(new_store_settings, tmp_path, wallet, scheduler):
         wait_until(lambda: not revealed.end(api)["pending"])
         assert revealed.end(api)["newBalance"] * 100 == expected[revealed]
         assert api.refused("roulette.EndSession", bought_in.started["sessionId"]).reason == "SESSION_ENDED"
+        left = api.call("video_poker.GetRound", roundId=dealt.started["roundId"])
+        assert (left["cards"], left["exchangedCardIds"]) == (dealt.started["cards"], [])
+        assert api.refused("video_poker.Draw", roundId=left["roundId"]).reason == "ROUND_OVER"
         assert settled()
         assert_audit_passes(server)

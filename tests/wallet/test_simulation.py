@@ -21,7 +21,7 @@ def test_the_books_agree_to_the_cent(seed, on_platform):
     result = simulate(seed, 1000, on_platform=on_platform)
     assert result.problems == []
     assert {"Mines rounds", "roulette buy-ins", "roulette JWT sessions", "poker games"} <= set(result.played)
-    assert {"video poker rounds", "Dice bets", "seed rotations"} <= set(result.played)
+    assert {"video poker rounds", "Dice bets", "Limbo bets", "seed rotations"} <= set(result.played)
     assert result.faults["server: crashes"] and result.faults["store: commits that landed but reported failure"]
     if on_platform:
         assert (

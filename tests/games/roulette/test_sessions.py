@@ -8,9 +8,9 @@ import jwt
 import pytest
 from jwt.utils import base64url_encode
 
-from tests.support.api import Refused
+from tests.support.api import HttpApi, Refused
 from tests.support.play import at_once, bet, new_id, normal_session, play_money_session, starting_token
-from tests.support.server import JWT_SECRET
+from tests.support.server import JWT_SECRET, Server
 
 
 def create(api, token, /, **fields):
@@ -115,6 +115,44 @@ def test_a_repeated_create_gets_its_first_answer_even_after_play(api):
     api.call("roulette.Spin", first["sessionId"], bets=[bet(1, 0)], clientSeed="mine")
     api.call("roulette.RotateSeed", first["sessionId"])
     assert create(api, token, requestId=request) == first
+
+
+def test_an_expired_jwt_gets_a_repeat_its_first_answer_and_nothing_else(api):
+    """The issuer's expired copy of the token stands for the time that has passed."""
+    jti, request = new_id(), new_id()
+    first = create(api, starting_token(jti=jti), requestId=request)
+    expired = starting_token(jti=jti, exp=int(time.time()) - 5)
+    assert create(api, expired, requestId=request) == first
+    another = starting_token(exp=int(time.time()) - 5)
+    for token, fields in ((expired, {}), (expired, {"requestId": new_id()}), (another, {"requestId": request})):
+        assert api.refused("roulette.CreateSession", token, gameMode="normal", **fields).reason == "TOKEN_EXPIRED"
+    forged = starting_token(jti=jti, secret="x" * 32)
+    assert api.refused("roulette.CreateSession", forged, gameMode="normal", requestId=request).code == 401
+
+
+@pytest.mark.parametrize("audience", ["fairtable", ["billing", "fairtable"]])
+def test_a_jwt_may_name_fairtable_as_its_audience(api, audience):
+    assert create(api, starting_token(7, aud=audience))["balance"] == 7
+    refused = api.refused("roulette.CreateSession", starting_token(aud="billing"), gameMode="normal")
+    assert refused.code == 401 and "JWT_AUDIENCES" in refused.message
+
+
+def test_a_setting_names_other_audiences_and_a_receipt_opens_nothing_under_any(tmp_path):
+    env = {"JWT_AUDIENCES": "casino, https://games.example,fairtable-receipt"}
+    with Server(tmp_path, env=env) as server, HttpApi(server) as api:
+        create(api, starting_token(aud="casino"))
+        session = create(api, starting_token(aud=["https://games.example"]))["sessionId"]
+        assert api.refused("roulette.CreateSession", starting_token(aud="cas"), gameMode="normal").code == 401
+        receipt = api.call("roulette.EndSession", session)["receipt"]
+        for token in (receipt, starting_token(aud=["casino", "fairtable-receipt"])):
+            assert api.refused("roulette.CreateSession", token, gameMode="normal").reason == "TOKEN_IS_RECEIPT"
+
+
+def test_an_issuer_whose_clock_is_a_little_ahead_is_believed(api):
+    soon = int(time.time()) + 30
+    assert create(api, starting_token(7, nbf=soon, iat=soon))["balance"] == 7
+    refused = api.refused("roulette.CreateSession", starting_token(nbf=soon + 3600), gameMode="normal")
+    assert refused.code == 401 and "nbf" in refused.message
 
 
 def test_a_request_id_that_recalls_a_token_must_be_long(api):

@@ -42,6 +42,7 @@ class Visit:
         games = {
             self._mines: 25,
             self._dice: 20,
+            self._limbo: 15,
             self._video_poker: 15,
             self._buy_in: 15,
             self._jwt_session: 5,
@@ -122,6 +123,13 @@ class Visit:
         target, direction = self._luck.randint(20_00, 80_00), self._luck.choice(("DIRECTION_UNDER", "DIRECTION_OVER"))
         form = dice.RollForm(target_hundredths=target, direction=direction, **self._bet_fields(cents))
         await self._instant_bet("Dice", "Roll", form)
+
+    async def _limbo(self, cents):
+        # It can be imported only while the plug-in is installed.
+        from fairtable_limbo.v1.limbo_pb2 import PlayForm
+
+        target = self._luck.choice((1_10, 2_00, 3_33, 100_00))
+        await self._instant_bet("Limbo", "Play", PlayForm(target_hundredths=target, **self._bet_fields(cents)))
 
     async def _instant_bet(self, game, rpc, form):
         world, service = self._world, f"{game}Service"

@@ -3,8 +3,10 @@
 import asyncio
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import structlog
 
@@ -13,6 +15,7 @@ from fairtable_server.core.vault import Vault
 from fairtable_server.games import installed_games
 from fairtable_server.office.audit import audit_store
 from fairtable_server.tools.reference_platform.wallet import open_session
+from tests.support.plugins import limbo_paths
 from tests.support.server import SECRET_KEY, SECRETS
 from tests.wallet.simulation.books import Books
 from tests.wallet.simulation.chance import Luck, now_ms, run_seeded
@@ -48,9 +51,21 @@ def simulate(seed, rounds, *, on_platform=True):
     logging = structlog.get_config()
     structlog.configure([world.note_errors], cache_logger_on_first_use=False)
     try:
-        return run_seeded(seed, world.run())
+        with _limbo_installed():
+            return run_seeded(seed, world.run())
     finally:
         structlog.configure(**logging)
+
+
+@contextmanager
+def _limbo_installed():
+    """For this run alone, since other tests in the process expect the built-in games."""
+    try:
+        with TemporaryDirectory() as folder, patch.object(sys, "path", sys.path + limbo_paths(folder)):
+            installed_games.cache_clear()
+            yield
+    finally:
+        installed_games.cache_clear()
 
 
 class World:
