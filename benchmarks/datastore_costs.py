@@ -15,8 +15,12 @@ import grpc
 import httpx
 from google.cloud import tasks_v2
 from google.cloud.tasks_v2.services.cloud_tasks.transports import CloudTasksGrpcTransport
+from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
+from fairtable_server.engine.sessions.records import Session
+from fairtable_server.games.video_poker.paytable import PRIZES
+from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.pauses import PauseSwitches
 from fairtable_server.runtime.request_ids import StoredAnswer
 from tests.adapters.store.records import opened, put_all
@@ -44,7 +48,7 @@ def cost_of(calls) -> Cost:
     """Leaves out rollbacks, which nobody waits for, and the pause switches, which a process caches."""
     round_trips = reads = writes = deletes = 0
     for method, request, reply in calls:
-        if method == "Rollback" or (method == "Lookup" and request.keys[0].path[0].kind == PauseSwitches.__name__):
+        if method == "Rollback" or (method == "Lookup" and request.keys[0].path[0].kind == PauseSwitches.kind_name):
             continue
         round_trips += 1
         if method == "Lookup":
@@ -130,6 +134,58 @@ def count_mines(meter: Meter) -> None:
     meter.count("mines.GetPaytable")
 
 
+def count_dice(meter: Meter, token: str, wallet: str) -> None:
+    """A player's first bet reads less than the others."""
+    meter.call("dice.Roll", token=token, betAmount=1, target=50, direction="under")
+    for note, target, wanted in ((f"won, {wallet}", 98, True), (f"lost, {wallet}", 1, False)):
+        while (
+            meter.count("dice.Roll", note, token=token, betAmount=1, target=target, direction="under")["won"] != wanted
+        ):
+            pass
+    meter.count("dice.GetNextBet", wallet, token=token)
+    meter.count("dice.RotateSeed", wallet, token=token)
+
+
+def count_video_poker(meter: Meter, token: str, wallet: str) -> str:
+    """Keeps all five cards, until a hand has won and one has lost."""
+    outcomes: set[str] = set()
+    while len(outcomes) < 2:
+        dealt = meter.count("video_poker.Deal", wallet, token=token, betAmount=1)
+        outcomes.add(outcome := "won" if dealt["hand"] in PRIZES else "lost")
+        meter.count("video_poker.Draw", f"{outcome}, {wallet}", roundId=dealt["roundId"])
+    meter.count("video_poker.GetCurrentRound", wallet, token=token)
+    return dealt["roundId"]
+
+
+def count_dice_and_video_poker(meter: Meter) -> None:
+    token = guest(meter, 1000)
+    for _ in range(PAGE // 2 + 1):
+        count_dice(meter, token, "built-in wallet")
+        round_id = count_video_poker(meter, token, "built-in wallet")
+    meter.count("dice.ListBets", f"{PAGE} rolls, built-in wallet", token=token)
+    meter.count("dice.GetPaytable")
+    meter.count("video_poker.GetRound", roundId=round_id)
+    meter.count("video_poker.ListRounds", f"{PAGE} rounds, built-in wallet", token=token)
+    meter.count("video_poker.GetPaytable")
+
+
+def count_release(meter: Meter, token: str) -> None:
+    """Only a restored store has withheld money, and it comes to Datastore by a migration."""
+    reference = meter.call("roulette.CreateSession", gameMode="normal", walletToken=token, buyIn=5)["reference"]
+
+    def withhold(tx: Transaction) -> None:
+        session = tx.get(Session, reference)
+        stake = replace(session.stake, state="crediting", credit_cents=500, unsettled_since_ms=1, withheld=True)
+        tx.put(replace(session, stake=stake, ended_ms=session.started_ms))
+
+    async def save() -> None:
+        async with opened(meter.store_settings) as store:
+            await store.run(withhold)
+
+    asyncio.run(save())
+    meter.count("admin.ResolveWithheld", "release", OPERATOR_TOKEN, id=reference, resolution="release")
+
+
 def count_poker(meter: Meter) -> None:
     one, two = poker.sign_up(meter), poker.sign_up(meter)
 
@@ -187,6 +243,10 @@ def count_upkeep(meter: Meter, token: str) -> None:
         meter.call("mines.RevealTile", roundId=round_id, tileIndex=0)
     meter.job("count", f"{PAGE} finished Mines rounds")
 
+    for _ in range(PAGE):
+        meter.call("dice.Roll", token=token, betAmount=1, target=50, direction="under")
+    meter.job("count", f"{PAGE} Dice rolls")
+
     async def leave_expired_records() -> None:
         async with opened(meter.store_settings) as store:
             await put_all(store, [StoredAnswer(str(number), number, b"", b"") for number in range(100)])
@@ -204,6 +264,7 @@ def count_all(datastore, folder: Path) -> dict[tuple[str, str], Cost]:
         count_roulette(meter)
         count_buy_in(meter, guest(meter), "built-in wallet")
         count_mines(meter)
+        count_dice_and_video_poker(meter)
         count_poker(meter)
     with (
         Platform(folder) as platform,
@@ -213,6 +274,9 @@ def count_all(datastore, folder: Path) -> dict[tuple[str, str], Cost]:
         count_upkeep(meter, token)
         count_buy_in(meter, token, "platform")
         count_round(meter, token, "platform")
+        count_dice(meter, token, "platform")
+        count_video_poker(meter, token, "platform")
+        count_release(meter, token)
     return costs
 
 
