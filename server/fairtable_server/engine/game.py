@@ -16,6 +16,7 @@ from fairtable_server.core.parameters import Parameter
 from fairtable_server.core.statistics import Estimate, Fit
 from fairtable_server.engine.archive import Archive
 from fairtable_server.engine.audit import Audit
+from fairtable_server.engine.completeness import require_page
 from fairtable_server.engine.house import House
 from fairtable_server.engine.rules import Options
 from fairtable_server.engine.simulation import Counts
@@ -48,6 +49,13 @@ class Game(ABC):
         self.name = name
         self.examples = examples or {}
         self.page = page
+        if page:
+            require_page(page)
+
+    @property
+    def service_names(self) -> Sequence[str]:
+        """Those in its proto."""
+        return list(self.saved_forms[0].DESCRIPTOR.file.services_by_name)
 
     @abstractmethod
     def open(self, house: House) -> PlayComponent: ...

@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from fairtable.v1 import common_pb2 as pb
+from fairtable_server.engine.completeness import Needs
 from fairtable_server.engine.played import Form, Played
 from fairtable_server.engine.rounds.instant import InstantBets
 from fairtable_server.engine.rounds.moves import Rounds
@@ -20,6 +21,9 @@ from fairtable_server.engine.terms import Terms
 from fairtable_server.ports.rpc import Call
 
 Stated = TypeVar("Stated")
+
+_BET_FIELDS = ("token", "client_seed", "server_seed_hash", "request_id")
+_LIST_RPC = (("token", "page_size", "page_token"), "page_form")
 
 
 class SavedBet(NamedTuple, Generic[Bet, Outcome]):
@@ -47,6 +51,7 @@ class GameServicer(ABC, Generic[Bet, Shown, Form, Stated]):
     page_form: ClassVar[Any]
     # The record's fields that `read_record` takes the choices from, for the messages of `fairtable verify`.
     choice_fields: ClassVar[Sequence[str]] = ("bet_amount_cents",)
+    needs: ClassVar[Needs] = Needs()
 
     @staticmethod
     @abstractmethod
@@ -84,6 +89,16 @@ class GameServicer(ABC, Generic[Bet, Shown, Form, Stated]):
 class InstantServicer(GameServicer[Bet, Outcome, Form, SavedBet[Bet, Outcome]]):
     """It answers GetNextBet, RotateSeed and ListBets."""
 
+    needs = Needs(
+        rpcs={
+            "GetNextBet": (("token",), pb.NextBetForm),
+            "RotateSeed": (("token", "request_id"), pb.SeedChangeForm),
+            "ListBets": _LIST_RPC,
+        },
+        record_fields=("game", "payout_cents"),
+        bet_fields=_BET_FIELDS,
+    )
+
     def __init__(self, bets: InstantBets[Bet, Outcome]) -> None:
         self.bets = bets
 
@@ -99,6 +114,20 @@ class InstantServicer(GameServicer[Bet, Outcome, Form, SavedBet[Bet, Outcome]]):
 
 class RoundServicer(GameServicer[Bet, Shown, Form, SavedRound[Bet, Move]], Generic[Bet, Move, Shown, Form]):
     """It answers GetRound, GetCurrentRound and ListRounds."""
+
+    needs = Needs(
+        rpcs={
+            "GetRound": (("round_id",), "record_form"),
+            "GetCurrentRound": (
+                ("token",),
+                ("ok", "balance_cents", "limits", "round", "next_server_seed_hash", "client_seed"),
+            ),
+            "ListRounds": _LIST_RPC,
+        },
+        record_fields=("game", "payout_cents", "round_id"),
+        bet_fields=_BET_FIELDS,
+        move_fields=("round_id", "request_id"),
+    )
 
     def __init__(self, rounds: Rounds[Bet, Move, Shown]) -> None:
         self.rounds = rounds

@@ -39,13 +39,18 @@ class StakedGame(Game, Generic[Bet, Shown]):
         page: Path | None,
     ) -> None:
         super().__init__(name, examples=examples, page=page)
-        require_complete(rules, servicer, *self.bases)
+        require_complete(rules, servicer, self.examples, *self.bases)
         self.rulebook = Rulebook(name, rules)
         self.servicer = servicer
         self.return_to_player = rules.return_to_player
         self.draw_parameters = rules.draw_parameters
         self.simulation_parameters = rules.simulation_parameters
         self.saved_forms = (servicer.page_form, servicer.record_form)
+
+    @property
+    def service_names(self) -> Sequence[str]:
+        # Its proto may hold other games of the same package.
+        return [self.servicer.descriptor.name]
 
     def show_draw(self, chance: Chance, options: Options) -> str:
         rules = self.rulebook.rules

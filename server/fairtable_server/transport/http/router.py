@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
-from fairtable_server.core.errors import Code, Refusal
+from fairtable_server.core.errors import Code, Refusal, SetupError
 from fairtable_server.ports.web import WebRoute
 from fairtable_server.transport.gate import Endpoint
 from fairtable_server.transport.http.cookies import SessionCookie
@@ -21,9 +21,9 @@ class Router:
         by_path: dict[str, dict[str, Route]] = {}
         for endpoint in endpoints:
             for method, path in http_bindings(endpoint.method):
-                by_path.setdefault(path, {})[method] = RpcRoute(endpoint, cookie)
+                _add(by_path, method, path, RpcRoute(endpoint, cookie))
         for route in web_routes:
-            by_path.setdefault(route.path, {})[route.method] = route
+            _add(by_path, route.method, route.path, route)
             if route.method == "GET":
                 by_path[route.path]["HEAD"] = route
         self._exact = {path: routes for path, routes in by_path.items() if "{" not in path}
@@ -46,6 +46,33 @@ class Router:
             if match := pattern.fullmatch(path):
                 return routes, match.groupdict()
         return None
+
+
+def _add(by_path: dict[str, dict[str, Route]], method: str, path: str, route: Route) -> None:
+    """Refuses a route that would take another's requests, or lose its own."""
+    for other_path, routes in by_path.items():
+        if other_path == path:
+            rival = routes.get(method)
+        else:
+            # The first path that matches decides, whatever its methods.
+            rival = next(iter(routes.values())) if _overlap(path, other_path) else None
+        if rival:
+            raise SetupError(
+                f"The route {method} {path} of {_owner(route)} collides with {other_path} of {_owner(rival)}."
+            )
+    by_path.setdefault(path, {})[method] = route
+
+
+def _overlap(path: str, other: str) -> bool:
+    """Whether two templates can match one request. A plain path comes before them, and takes only itself."""
+    if "{" not in path or "{" not in other or path.count("/") != other.count("/"):
+        return False
+    steps = zip(path.split("/"), other.split("/"), strict=True)
+    return all(one == two or "{" in one + two for one, two in steps)
+
+
+def _owner(route: Route) -> str:
+    return route.name if isinstance(route, RpcRoute) else "the server's pages"
 
 
 def _without_stray_slashes(path: str) -> str:
