@@ -2,11 +2,10 @@
 
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 
 import jwt
 
-from tests.support.api import Refused
+from fairtable_server.testing.api import at_once as at_once
 from tests.support.server import JWT_SECRET
 
 
@@ -49,16 +48,3 @@ def round_with_safe_tiles(api, token, safe_tiles=1, stake=5, mines=1):
             reveals.append(api.call("mines.RevealTile", roundId=started["roundId"], tileIndex=len(reveals)))
         if reveals[-1]["result"] == "safe":
             return started, reveals
-
-
-def at_once(calls):
-    """Runs the functions side by side. Returns each one's reply or Refused."""
-
-    def attempt(call):
-        try:
-            return call()
-        except Refused as refused:
-            return refused
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(attempt, calls))

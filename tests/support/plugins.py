@@ -1,17 +1,21 @@
 """Makes game plug-ins visible to one process, as installing them would, with no build and no network.
 
-Server(folder, env={"PYTHONPATH": os.pathsep.join(limbo_paths(tmp_path))})
+Server(folder, env=limbo_settings(tmp_path))
 sys.path += limbo_paths(tmp_path)      # in this process, before `installed_games` is first called
 """
 
 import os
+import re
+import runpy
 import sys
 import tomllib
 from pathlib import Path
 
 from fairtable_server.games import ENTRY_POINT_GROUP
+from fairtable_server.tools.protos import write_stubs
 
 LIMBO = Path(__file__).parents[2] / "examples/limbo"
+GUIDE = LIMBO.parents[1] / "docs/writing-a-game.md"
 
 
 def declare(folder, package, games):
@@ -30,5 +34,38 @@ def limbo_paths(folder):
     return [str(folder), str(LIMBO / "src")]
 
 
+def limbo_settings(folder):
+    return {"PYTHONPATH": os.pathsep.join(limbo_paths(folder))}
+
+
+def limbo_contract():
+    """The example's own test class. Its package can then be imported here, but the game is not registered."""
+    sys.path.append(str(LIMBO / "src"))
+    return runpy.run_path(str(LIMBO / "tests/test_contract.py"))["TestLimbo"]
+
+
+def write_coins(folder, name="coins", changes=()):
+    """Builds and declares the guide's game of rounds, under any name. Returns the folder to import it from.
+
+    Each change is a text in its files, and what to put there instead.
+    """
+    blocks = dict(re.findall(r"```\w+\n(?://|#) (\S+)\n(.*?)```", GUIDE.read_text(), re.DOTALL))
+    for old, new in changes:
+        assert any(old in text for text in blocks.values()), old
+        blocks = {path: text.replace(old, new) for path, text in blocks.items()}
+    for path, text in blocks.items():
+        file = Path(folder, path.replace("coins", name))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        named = re.sub(r'(?<=/)coins(?=/)|coins(?=\.v1|\.game|_pb2)|(?<=RoundGame\(")coins', name, text)
+        file.write_text(
+            named.replace('CoinsService"', f'{name.title()}Service"').replace(
+                "CoinsService ", f"{name.title()}Service "
+            )
+        )
+    write_stubs(Path(folder, "protos"), source := Path(folder, "src"))
+    declare(source, name, {name: f"{name}.game:GAME"})
+    return source
+
+
 if __name__ == "__main__":
-    print(os.pathsep.join(limbo_paths(sys.argv[1])))
+    print(limbo_settings(sys.argv[1])["PYTHONPATH"])

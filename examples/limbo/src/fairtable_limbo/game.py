@@ -1,5 +1,7 @@
 """What the entry point names."""
 
+from pathlib import Path
+
 from fairtable_limbo.rules import LimboRules
 from fairtable_limbo.service import LimboServicer
 from fairtable_server.engine import Examples, InstantGame
@@ -14,4 +16,4 @@ _EXAMPLES: Examples = {
     "LimboService.GetPaytable": {"Double or nothing": _BET},
 }
 
-GAME = InstantGame("limbo", LimboRules(), LimboServicer, examples=_EXAMPLES)
+GAME = InstantGame("limbo", LimboRules(), LimboServicer, examples=_EXAMPLES, page=Path(__file__).with_name("page"))

@@ -1,0 +1,140 @@
+"""One way to call any RPC over either face. Requests and replies are in the JSON spelling on both.
+
+api.call("mines.RevealTile", roundId=round_id, tileIndex=0)  -> the reply, or raises Refused
+api.refused("roulette.Spin", bearer=session_id, bets=[])     -> the Refused
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from typing import Any, Self, TypeVar, cast
+from urllib.parse import quote
+
+import grpc
+import httpx
+import msgspec
+import pytest
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message_factory import GetMessageClass
+from google.rpc import error_details_pb2
+from grpc_status import rpc_status
+
+from fairtable.spelling import json_name
+from fairtable_server.core.errors import Code
+from fairtable_server.testing.server import Server
+from fairtable_server.transport.http.errors import HTTP_STATUS
+from fairtable_server.transport.http.routes import http_bindings
+from fairtable_server.transport.json.reader import message_reader, parse_object
+from fairtable_server.transport.json.writer import message_writer
+
+ORIGIN = "http://localhost:3000"
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+to_json = msgspec.json.Encoder(decimal_format="number").encode
+
+
+def from_json(text: str | bytes) -> Any:
+    """Amounts are Decimals, so that tests do exact arithmetic."""
+    return json.loads(text, parse_float=Decimal)
+
+
+class Refused(Exception):
+    def __init__(self, code: int, status: str, reason: str, message: str, metadata: dict[str, str]) -> None:
+        super().__init__(f"{code} {reason}: {message}")
+        self.code, self.status, self.reason, self.message, self.metadata = code, status, reason, message, metadata
+
+
+class Api(ABC):
+    # By the names that calls give.
+    methods: Mapping[str, MethodDescriptor]
+
+    @abstractmethod
+    def call(self, rpc: str, /, bearer: str | None = None, **fields: Any) -> Any: ...
+
+    def close(self) -> None:
+        return
+
+    def refused(self, rpc: str, /, bearer: str | None = None, **fields: Any) -> Refused:
+        with pytest.raises(Refused) as caught:
+            self.call(rpc, bearer, **fields)
+        return caught.value
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class HttpApi(Api):
+    def __init__(self, server: Server, *, methods: Mapping[str, MethodDescriptor]) -> None:
+        self.methods = methods
+        limits = httpx.Limits(max_connections=100, keepalive_expiry=3)
+        self.client = httpx.Client(base_url=server.url, trust_env=False, timeout=60, limits=limits, verify=False)
+
+    def call(self, rpc: str, /, bearer: str | None = None, **fields: Any) -> Any:
+        method: Any = self.methods[rpc]
+        verb, path = http_bindings(method)[0]
+        for field in method.input_type.fields:
+            if (placeholder := f"{{{field.name}}}") in path:
+                path = path.replace(placeholder, quote(fields.pop(json_name(field.file, field.name)), safe=""))
+        # The empty Cookie header keeps the client's jar out of it.
+        headers = {"Origin": ORIGIN, "Cookie": ""} | ({"Authorization": f"Bearer {bearer}"} if bearer else {})
+        placed: Json = {"params": fields} if verb in ("GET", "DELETE") else {"content": to_json(fields)}
+        response = self.client.request(verb, path, headers=headers, **placed)
+        reply = from_json(response.text)
+        if response.status_code == 200:
+            return reply
+        error = reply["error"]
+        assert reply["ok"] is False and error["code"] == response.status_code
+        raise Refused(**error)
+
+    def close(self) -> None:
+        self.client.close()
+
+
+class GrpcApi(Api):
+    def __init__(self, server: Server, port: int | None = None, *, methods: Mapping[str, MethodDescriptor]) -> None:
+        self.methods = methods
+        options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+        self.channel = grpc.insecure_channel(f"127.0.0.1:{port or server.grpc_port}", options)
+
+    def call(self, rpc: str, /, bearer: str | None = None, **fields: Any) -> Any:
+        method: Any = self.methods[rpc]
+        form = GetMessageClass(method.input_type)(**message_reader(method.input_type)(parse_object(to_json(fields))))
+        return self.send(rpc, form.SerializeToString(), bearer)
+
+    def send(self, rpc: str, request_bytes: bytes, bearer: str | None = None) -> Any:
+        method: Any = self.methods[rpc]
+        invoke: Any = self.channel.unary_unary(f"/{method.containing_service.full_name}/{method.name}")
+        try:
+            reply = invoke(request_bytes, metadata=[("authorization", f"Bearer {bearer}")] * bool(bearer), timeout=60)
+        except grpc.RpcError as error:
+            if (status := rpc_status.from_call(cast("grpc.Call", error))) is None:
+                raise
+            info = error_details_pb2.ErrorInfo.FromString(status.details[0].value)
+            metadata = {json_name(method.containing_service.file, name): fact for name, fact in info.metadata.items()}
+            code = Code(status.code)
+            raise Refused(HTTP_STATUS[code], code.name, info.reason, status.message, metadata) from None
+        form = GetMessageClass(method.output_type).FromString(reply)
+        return from_json(to_json(message_writer(method.output_type)(form)))
+
+    def close(self) -> None:
+        self.channel.close()
+
+
+def at_once(calls: Sequence[Callable[[], T]]) -> list[T | Refused]:
+    """Runs the functions side by side. Returns each one's reply or Refused."""
+
+    def attempt(call: Callable[[], T]) -> T | Refused:
+        try:
+            return call()
+        except Refused as refused:
+            return refused
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(attempt, calls))
