@@ -9,7 +9,10 @@ from typing import Any, TextIO
 
 # A spreadsheet would run such text. It gets a leading apostrophe, as does text that could be taken for the result.
 _FORMULA = re.compile(r"'*[=+\-@\t\r\n＝＋－＠]")
-_FIRST_CELL = re.compile(r'[\s\ufeff]*"?(?:time|\d{4}-[^",;\t]*)"?([,;\t])')
+# Every row holds a commitment, and every header its name. The character beside it separates the cells.
+_SEPARATOR = re.compile(r'([,;\t|]) *"? *(?:[0-9a-f]{64}|server[ _]?seed[ _]?hash)', re.IGNORECASE)
+_JSON_START = re.compile(r"[\s\ufeff]*[{\[]")
+_DECIMAL_COMMA = re.compile(r"(\d+),(\d\d?)")
 _CENT = Decimal("0.01")
 
 
@@ -29,22 +32,38 @@ def _cell(value: str | int | Decimal, money: bool) -> object:
 
 
 def is_csv(text: str) -> bool:
-    return _FIRST_CELL.match(text) is not None
+    return not _JSON_START.match(text) and _SEPARATOR.search(text) is not None
 
 
-def read(text: str, columns: list[str]) -> Iterator[dict[str, Any]]:
-    """Rows that were cut out without their header have the usual `columns`. Raises ValueError."""
-    delimiter = _FIRST_CELL.findall(text[:200])[0]
-    lines = csv.reader(io.StringIO(text.lstrip("\ufeff \r\n"), newline=""), delimiter=delimiter)
+def read(text: str, is_money: dict[str, bool]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row with its line's number. Without a header, the columns are those of `is_money`. Raises ValueError."""
+    separator = next(_SEPARATOR.finditer(text))[1]
+    lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    known = {_folded(name): name for name in is_money}
+    columns = list(is_money)
     try:
-        for cells in lines:
-            if cells and cells[0].strip('\ufeff" ') == "time":
-                columns = ["time", *map(str.strip, cells[1:])]
-            elif any(map(str.strip, cells)):
-                yield {name: _text(cell) for name, cell in zip(columns, cells, strict=False) if cell}
+        for padded in lines:
+            # No value of a row starts or ends in a space, not even a client seed.
+            cells = [cell.strip() for cell in padded]
+            if "serverseedhash" in (names := list(map(_folded, cells))):
+                columns = [known.get(name, "") for name in names]
+                if twice := [name for name in is_money if columns.count(name) > 1]:
+                    raise ValueError(f"line {lines.line_num} has two columns named {twice[0]}")
+            elif sum(map(bool, cells)) > 1:
+                # A line with less is empty, or a title.
+                if any(columns[len(cells) :]):
+                    raise ValueError(f"line {lines.line_num} has {len(cells)} cells, and a row has {len(columns)}")
+                named = zip(columns, cells, strict=False)
+                yield lines.line_num, {name: _value(cell, is_money[name]) for name, cell in named if name and cell}
     except csv.Error as error:
         raise ValueError(f"line {lines.line_num} is not CSV: {error}") from None
 
 
-def _text(cell: str) -> str:
+def _folded(name: str) -> str:
+    return re.sub(r'[\s_"\ufeff]', "", name).lower()
+
+
+def _value(cell: str, money: bool) -> str:
+    if money and (amount := _DECIMAL_COMMA.fullmatch(cell)):
+        return amount.expand(r"\1.\2")
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

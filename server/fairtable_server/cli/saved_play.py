@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from fairtable.admin.v1.admin_pb2 import RoundRowForm
-from fairtable.spelling import json_fields
+from fairtable.spelling import is_decimal, json_fields
 from fairtable_server.cli import csv_rows
 from fairtable_server.engine.game import Game
-from fairtable_server.engine.verify.verdicts import Verdict, single_use_verdicts
+from fairtable_server.engine.verify.rows import check_rows
+from fairtable_server.engine.verify.verdicts import Verdict
 from fairtable_server.games import installed_games
 from fairtable_server.transport.json import saved_replies
 
-_COLUMNS = [field.name for field in json_fields(RoundRowForm.DESCRIPTOR)]
+_IS_MONEY = {field.name: is_decimal(field.members[0]) for field in json_fields(RoundRowForm.DESCRIPTOR)}
 _ROW_NAMES = {"serverSeedHash", "server_seed_hash"}
 
 
@@ -25,9 +26,21 @@ class SavedPlay:
     def read(self, saved: bytes) -> None:
         """Takes in one file. Raises ValueError."""
         text = saved_replies.decode(saved)
-        documents = csv_rows.read(text, _COLUMNS) if csv_rows.is_csv(text) else saved_replies.documents(text)
+        if csv_rows.is_csv(text):
+            self._read_csv(text)
+        else:
+            self._read_json(text)
+
+    def _read_csv(self, text: str) -> None:
+        for line, row in csv_rows.read(text, _IS_MONEY):
+            try:
+                self._add_row(row)
+            except ValueError as error:
+                raise ValueError(f"line {line}: {error}") from None
+
+    def _read_json(self, text: str) -> None:
         number = 0
-        for number, document in enumerate(documents, 1):
+        for number, document in enumerate(saved_replies.documents(text), 1):
             try:
                 self._add(document)
             except ValueError as error:
@@ -39,7 +52,7 @@ class SavedPlay:
         for game, forms in self._replies.items():
             yield game, list(game.check_saved(forms))
         for game, rows in self._rows.items():
-            yield game, single_use_verdicts(map(game.check_row, rows))
+            yield game, check_rows(game.check_row, rows)
 
     def _add(self, document: dict[str, Any]) -> None:
         named = document.get("game")
@@ -60,5 +73,5 @@ class SavedPlay:
 
     def _game(self, named: object) -> Game:
         if not isinstance(named, str) or named not in self._games:
-            raise ValueError(f"is not a saved round or history page: its game must be {' or '.join(self._games)}")
+            raise ValueError(f"is not a saved round or history page: its game must be one of {', '.join(self._games)}")
         return self._games[named]

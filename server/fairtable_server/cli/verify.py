@@ -1,7 +1,6 @@
 """`fairtable verify`. It needs no server, no settings and no data folder."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -10,6 +9,7 @@ import click
 
 from fairtable_server.cli.per_game import PerGame, with_parameters
 from fairtable_server.core import fair
+from fairtable_server.core.client_seeds import tidy_client_seed
 from fairtable_server.games import installed_games
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def _commitment(typed: str) -> str:
 
 
 def _seed(typed: str) -> str:
-    """As the server reads a client seed."""
-    return unicodedata.normalize("NFC", typed.strip()).encode().decode()
+    """Encoding it refuses an argument that was not valid text."""
+    return tidy_client_seed(typed).encode().decode()
 
 
 def _server_seed(typed: str) -> str:
@@ -62,7 +62,7 @@ def _draw_of(game: "Game") -> click.Command:
 
 
 def _report(game: "Game", verdicts: "Sequence[Verdict]") -> Iterator[str]:
-    """A line for each fault, and one for all the rounds that have the same obstacle."""
+    """A line for each fault, and one for all the rounds that have the same obstacle or note."""
     from fairtable.spelling import json_name
 
     protos: Any = game.saved_forms[0].DESCRIPTOR.file
@@ -75,15 +75,17 @@ def _report(game: "Game", verdicts: "Sequence[Verdict]") -> Iterator[str]:
         # A round's name comes from the file, and must not be able to write to the terminal.
         return plain if plain.isprintable() else repr(plain)[1:-1]
 
-    held_up = defaultdict(list)
+    shared = defaultdict(list)
     for verdict in verdicts:
         for fault in verdict.faults:
             yield spelled(f"FAILED {game.name} {verdict.name}: {fault}")
         if verdict.obstacle and not verdict.faults:
-            held_up[verdict.obstacle].append(verdict.name)
-    for obstacle, names in held_up.items():
+            shared["NOT VERIFIABLE", verdict.obstacle].append(verdict.name)
+        if verdict.note and not verdict.faults:
+            shared["NOTE", verdict.note].append(verdict.name)
+    for (heading, text), names in shared.items():
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        yield spelled(f"NOT VERIFIABLE {game.name} {', '.join(names[:5])}{more}: {obstacle}")
+        yield spelled(f"{heading} {game.name} {', '.join(names[:5])}{more}: {text}")
 
 
 @click.command("file")

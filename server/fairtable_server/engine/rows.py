@@ -13,6 +13,9 @@ from fairtable_server.engine.rules import Bet, RoundRules, Shown
 from fairtable_server.engine.terms import Terms
 from fairtable_server.runtime.paging import timestamp
 
+# Follows an outcome that a testing session chose.
+FORCED_MARK = ", forced"
+
 
 class RowReplay(msgspec.Struct, frozen=True, omit_defaults=True):
     """A row's `replay`: with its seeds, all that is needed to play it again."""
@@ -48,7 +51,7 @@ def row_form(
         stake_cents=played.stake_cents,
         payout_cents=played.payout_cents,
         choices=choices,
-        outcome=rules.describe_outcome(played.shown) + ", forced" * played.forced if played.ending else "",
+        outcome=rules.describe_outcome(played.shown) + FORCED_MARK * played.forced if played.ending else "",
         server_seed_hash=proof.commitment,
         server_seed=proof.server_seed or "",
         client_seed=proof.client_seed,

@@ -18,7 +18,7 @@ from fairtable_server.wallet.ledger import LedgerEntry
 MAX_EXPORT_PAGE_SIZE = 500
 MAX_STEPS_PER_PAGE = 2000
 # Spins of many bets end a page sooner, which keeps it quick and well under the 4 MB that gRPC clients accept.
-MAX_PAGE_BYTES = 512 * 1024
+MAX_PAGE_BYTES = 256 * 1024
 
 P = TypeVar("P")
 # Which scan, the record's key, and the number of the last round that was passed in it.

@@ -13,7 +13,7 @@ from fairtable_server.core.money import check_amount
 from fairtable_server.engine.played import Played, Proof
 from fairtable_server.engine.replay import Replay, Rulebook, to_text
 from fairtable_server.engine.rounds.records import ROUND_NONCE
-from fairtable_server.engine.rows import RowReplay, row_form
+from fairtable_server.engine.rows import FORCED_MARK, RowReplay, row_form
 from fairtable_server.engine.servicers import GameServicer
 from fairtable_server.engine.terms import Terms
 from fairtable_server.engine.verify.verdicts import (
@@ -27,11 +27,12 @@ from fairtable_server.engine.verify.verdicts import (
 
 # What no seed fixes. A session's balance is followed from bet to bet instead.
 UNPROVABLE = frozenset({"ok", "time", "reference", "round_id", "new_balance_cents", "xp", "pending"})
-# The returns that a round may state, beside its game's own.
+# The returns that a round may state beside its game's own, if its payouts are worked out from the return.
 LEAST_RETURN, MOST_RETURN = Fraction(90, 100), Fraction(99, 100)
 
 _NOT_COMPARED = UNPROVABLE | {"balance_cents", "proof", "terms", "forced"}
 _ROW_NOT_COMPARED = frozenset({"time", "reference", "player", "opponent", "balance_cents", "replay"})
+_ROW_SOURCES = "`replay`, `server_seed`, `client_seed` and `nonce`"
 _FORCED = "`forced` is set: a testing request chose the outcome, so nothing was drawn"
 _OPEN = "the round is open, so its seed is not revealed yet"
 _UNREVEALED = "the seed is not revealed yet: rotate it or end the session, then save again"
@@ -52,7 +53,7 @@ def check_record(rulebook: Rulebook[Any, Any], servicer: type[GameServicer[Any, 
     stated = form.proof
     proof = Proof(stated.server_seed_hash, stated.server_seed or None, stated.client_seed, stated.nonce)
     name = f"{rulebook.rules.noun} {proof.nonce if rulebook.is_instant else getattr(form, 'reference', '')}"
-    choices = ", ".join(f"`{field}`" for field in (*servicer.choice_fields, "terms"))
+    sources = ", ".join([*(f"`{field}`" for field in (*servicer.choice_fields, "terms")), SEED_VALUES])
     faults: list[str] = []
     try:
         saved, terms = servicer.read_record(form), servicer.read_terms(form)
@@ -62,17 +63,17 @@ def check_record(rulebook: Rulebook[Any, Any], servicer: type[GameServicer[Any, 
             claim = _Claim(saved.bet, terms, proof, saved.moves, saved.over)
         faults += _proof_faults(rulebook, claim, "proof.")
         if played := _play_again(rulebook, claim):
-            faults += form_faults(form, servicer.write_record(played), _NOT_COMPARED, f"{choices}, {SEED_VALUES} give")
+            faults += form_faults(form, servicer.write_record(played), _NOT_COMPARED, sources)
     except Refusal as refusal:
-        return Verdict(name, proof.commitment, [*faults, _as_fault(refusal, choices)])
-    return Verdict(name, proof.commitment, faults, _obstacle(rulebook, claim))
+        return Verdict(name, proof.commitment, [*faults, _as_fault(refusal, sources)])
+    return Verdict(name, proof.commitment, faults, _obstacle(rulebook, claim), note=_note(rulebook, played))
 
 
 def check_row(rulebook: Rulebook[Any, Any], row: RoundRowForm) -> Verdict:
     proof = Proof(row.server_seed_hash, row.server_seed or None, row.client_seed, row.nonce)
 
-    def verdict(faults: Sequence[str], obstacle: str = "") -> Verdict:
-        return Verdict(row_name(row), proof.commitment, faults, obstacle, row.nonce)
+    def verdict(faults: Sequence[str], obstacle: str = "", note: str = "") -> Verdict:
+        return Verdict(row_name(row), proof.commitment, faults, obstacle, row.nonce, note)
 
     if not row.replay:
         return verdict([], "the row has no `replay`: export it again")
@@ -82,21 +83,34 @@ def check_row(rulebook: Rulebook[Any, Any], row: RoundRowForm) -> Verdict:
         moves = [rulebook.read_move(move) for move in stated.moves]
         claim = _Claim(rulebook.read_bet(stated.bet), stated.terms, proof, moves, row.state != "open", stated.forced)
         faults += _proof_faults(rulebook, claim, "")
-        if not (obstacle := _obstacle(rulebook, claim)) and (played := _play_again(rulebook, claim)):
-            due = row_form(rulebook, played, to_text(claim.bet))
-            faults += form_faults(
-                row, due, _ROW_NOT_COMPARED, "`replay`, `server_seed`, `client_seed` and `nonce` give"
-            )
+        if stated.forced and not row.outcome.endswith(FORCED_MARK):
+            faults.append("`replay` says that the outcome was forced, but `outcome` does not")
+        obstacle = _obstacle(rulebook, claim)
+        if played := None if obstacle else _play_again(rulebook, claim):
+            faults += form_faults(row, row_form(rulebook, played, to_text(claim.bet)), _ROW_NOT_COMPARED, _ROW_SOURCES)
+            if stated.stopped != (played.ending == "stopped"):
+                faults.append("`replay` is wrong about whether the round was stopped before the rules ended it")
     except msgspec.DecodeError as error:
         return verdict([f"`replay` cannot be read: {error}"])
     except Refusal as refusal:
-        return verdict([*faults, f"`replay` does not fit the rules: {refusal}"])
-    return verdict(faults, obstacle)
+        return verdict([*faults, _as_fault(refusal, _ROW_SOURCES)])
+    return verdict(faults, obstacle, _note(rulebook, played))
 
 
-def _as_fault(refusal: Refusal, choices: str) -> str:
+def _as_fault(refusal: Refusal, sources: str) -> str:
     said = f"`{refusal.field}` {refusal.message}" if refusal.field else refusal.message
-    return f"{choices} and {SEED_VALUES} do not fit the rules: {said}"
+    return f"{said.rstrip('.')}, going by {sources}"
+
+
+def _note(rulebook: Rulebook[Any, Any], played: Played[Any, Any] | None) -> str:
+    if played is None:
+        return ""
+    terms, usual = played.terms, rulebook.rules.return_to_player
+    if terms.cuts_wins and played.payout_cents == terms.max_payout_cents:
+        return "the win was held to the payout cap, which only release 0.1 did"
+    if (stated := Fraction(*terms.return_to_player)) != usual:
+        return f"`terms` give a return of {float(stated):.2%}, and the game's usual return is {float(usual):.2%}"
+    return ""
 
 
 def _obstacle(rulebook: Rulebook[Any, Any], claim: _Claim) -> str:
@@ -127,8 +141,11 @@ def _play_again(rulebook: Rulebook[Any, Any], claim: _Claim) -> Played[Any, Any]
     rules: Any = rulebook.rules
     bet, terms, proof = claim.bet, claim.terms, claim.proof
     stated_return = Fraction(terms.return_to_player[0], terms.return_to_player[1] or -1)
-    if stated_return != rules.return_to_player and not LEAST_RETURN <= stated_return <= MOST_RETURN:
-        raise invalid("terms.return_to_player", f"must be {rules.return_to_player}, or 90% to 99%")
+    if stated_return != rules.return_to_player:
+        if not rules.rounds_down:
+            raise invalid("terms.return_to_player", f"must be {rules.return_to_player}")
+        if not LEAST_RETURN <= stated_return <= MOST_RETURN:
+            raise invalid("terms.return_to_player", f"must be {rules.return_to_player}, or 90% to 99%")
     check_amount(rules.cost(bet), rules.stake_field, 1)
     rulebook.check(bet, terms)
     replay: Replay[Any]

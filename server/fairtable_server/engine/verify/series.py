@@ -8,7 +8,7 @@ from typing import Any
 from fairtable_server.engine.replay import Rulebook
 from fairtable_server.engine.servicers import GameServicer, SessionServicer
 from fairtable_server.engine.verify.records import UNPROVABLE, check_record
-from fairtable_server.engine.verify.verdicts import Verdict, amount_differs
+from fairtable_server.engine.verify.verdicts import Verdict, balance_faults
 
 _Servicer = type[GameServicer[Any, Any, Any, Any]]
 # Between two copies of one bet. A copy that release 0.1 wrote has no terms.
@@ -91,15 +91,8 @@ class _Series:
             self._blame(bet, [f"`proof.nonce` is that of another, different {self._noun} under the same seed"])
 
     def _balance_faults(self, bet: Any, before: Any) -> Iterator[str]:
-        """Only a session's balance can be followed. A wallet's also moves in other games."""
-        if not issubclass(self._servicer, SessionServicer):
-            return
-        if bet.balance_cents < bet.payout_cents:
-            yield "`balance_cents` is less than `payout_cents`"
-        if before is not None:
-            due_cents = before.balance_cents - bet.stake_cents + bet.payout_cents
-            source = "the balance before it, `stake_cents` and `payout_cents` give"
-            yield from amount_differs("balance_cents", bet.balance_cents, due_cents, source)
+        if issubclass(self._servicer, SessionServicer):
+            yield from balance_faults(bet, before)
 
 
 def _commitment(bet: Any) -> str:

@@ -24,6 +24,8 @@ class Verdict(NamedTuple):
     obstacle: str = ""
     # Where a seed serves many rounds.
     nonce: int = 0
+    # Terms that it was true to, but that its player may not expect.
+    note: str = ""
 
 
 def differs(field: str, stated: object, due: object, source: str) -> Iterator[str]:
@@ -37,16 +39,26 @@ def amount_differs(field: str, stated_cents: int, due_cents: int, source: str) -
         yield from differs(field, format_cents(stated_cents), format_cents(due_cents), source)
 
 
+def balance_faults(bet: Any, before: Any | None) -> Iterator[str]:
+    """For a session's bet, as a record or a row. A wallet's balance cannot be followed: other games move it too."""
+    if bet.balance_cents < bet.payout_cents:
+        yield "`balance_cents` is less than `payout_cents`"
+    if before is not None:
+        due_cents = before.balance_cents - bet.stake_cents + bet.payout_cents
+        source = "the balance before it, `stake_cents` and `payout_cents` give"
+        yield from amount_differs("balance_cents", bet.balance_cents, due_cents, source)
+
+
 def commitment_faults(commitment: str, server_seed: str, prefix: str = "proof.") -> Iterator[str]:
     if (due := fair.commitment(server_seed)) != commitment:
         yield f"`{prefix}server_seed_hash` is not the SHA-256 of `{prefix}server_seed`, which is {due}"
 
 
-def form_faults(stated: Message, due: Message, ignored: Collection[str], source: str) -> Iterator[str]:
-    """Every field in which a saved form differs from the same form written anew."""
+def form_faults(stated: Message, due: Message, ignored: Collection[str], sources: str) -> Iterator[str]:
+    """Every field in which a saved form differs from the same form, written anew from the fields in `sources`."""
     for field in stated.DESCRIPTOR.fields:
         if field.name not in ignored and getattr(stated, field.name) != getattr(due, field.name):
-            yield f"`{field.name}` is {_spelt(stated, field)}, but {source} {_spelt(due, field)}"
+            yield f"`{field.name}` is {_spelt(stated, field)}, but should be {_spelt(due, field)}, going by {sources}"
 
 
 def _spelt(form: Message, field: Any) -> str:
@@ -69,10 +81,10 @@ def single_use_verdicts(judged: Iterable[Verdict]) -> list[Verdict]:
     """A seed and a nonce serve one round. A round that was saved both open and finished counts as finished."""
     verdicts: dict[tuple[str, str], Verdict] = {}
     first_users: dict[tuple[str, int], str] = {}
-    for name, commitment, faults, obstacle, nonce in judged:
+    for name, commitment, faults, obstacle, nonce, note in judged:
         if (first := first_users.setdefault((commitment, nonce), name)) != name:
             faults = [*faults, f"`proof.server_seed_hash` is also that of {first}, but a seed serves one round"]
         if earlier := verdicts.get((name, commitment)):
             faults, obstacle = list(dict.fromkeys([*earlier.faults, *faults])), earlier.obstacle and obstacle
-        verdicts[name, commitment] = Verdict(name, commitment, faults, obstacle, nonce)
+        verdicts[name, commitment] = Verdict(name, commitment, faults, obstacle, nonce, note)
     return list(verdicts.values())

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from fairtable.admin.v1.admin_pb2 import RoundRowForm
-from fairtable_server.core.cards import Cards, card_ids
+from fairtable_server.core.cards import HAND_SIZE, Cards, card_ids
 from fairtable_server.engine.replay import to_text
 from fairtable_server.engine.verify.verdicts import Verdict, commitment_faults, form_faults, row_name
 from fairtable_server.games.poker import rules
@@ -14,12 +14,13 @@ from fairtable_server.games.poker.dealing import deal_from
 from fairtable_server.games.poker.records import GAME
 
 _NOT_COMPARED = ("time", "reference", "player", "opponent", "replay")
+_Exchange = Annotated[int, msgspec.Meta(ge=0, lt=1 << HAND_SIZE)]
 
 
 class RowReplay(msgspec.Struct, frozen=True):
     # As in Game.
-    exchanges: Annotated[tuple[int, ...], msgspec.Meta(max_length=len(rules.SEATS))] = ()
-    winner_seat: int | None = None
+    exchanges: Annotated[tuple[_Exchange, ...], msgspec.Meta(max_length=len(rules.SEATS))] = ()
+    winner_seat: Annotated[int, msgspec.Meta(ge=0, lt=len(rules.SEATS))] | None = None
 
 
 def row_form(state: str, commitment: str, server_seed: str, client_seed: str, replay: RowReplay) -> RoundRowForm:
@@ -44,8 +45,9 @@ def row_form(state: str, commitment: str, server_seed: str, client_seed: str, re
         winner = replay.winner_seat
         if len(deal.discards) == len(rules.SEATS):
             row.state, winner = "showdown", rules.winning_seat(rules.ending_hands(deal.deck, deal.discards))
-        elif state != "void":
-            row.state = "forfeit"
+        else:
+            row.state = "void" if winner is None else "forfeit"
+        row.replay = to_text(RowReplay(replay.exchanges, winner))
         row.outcome = f"winner {'none' if winner is None else f'player {winner + 1}'}; {_by_seat(hands)}"
     return row
 
@@ -63,7 +65,9 @@ def check_row(row: RoundRowForm) -> Verdict:
     except msgspec.DecodeError as error:
         return Verdict(name, commitment, [f"`replay` cannot be read: {error}"])
     due = row_form(row.state, commitment, row.server_seed, row.client_seed, replay)
-    faults = form_faults(row, due, _NOT_COMPARED, "`replay`, `server_seed` and `client_seed` give")
+    faults = list(form_faults(row, due, _NOT_COMPARED, "`replay`, `server_seed` and `client_seed`"))
+    if to_text(replay) != due.replay:
+        faults.append("`replay` does not name the winner that the end hands give")
     return Verdict(name, commitment, [*commitment_faults(commitment, row.server_seed, ""), *faults])
 
 

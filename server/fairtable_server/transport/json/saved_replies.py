@@ -28,7 +28,7 @@ def decode(saved: bytes) -> str:
     try:
         return saved.decode(json.detect_encoding(saved))
     except ValueError as error:
-        raise ValueError(f"is not the JSON of a reply: {error}") from None
+        raise ValueError(f"is not UTF-8 text, so save it again as that: {error}") from None
 
 
 def documents(text: str) -> Iterator[dict[str, Any]]:
