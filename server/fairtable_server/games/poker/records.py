@@ -36,6 +36,8 @@ class User(Record, frozen=True):
     reminded_ms: int = 0
     # Set when an erasure begins. The name and the address go when it ends.
     erased: bool = False
+    # When the recovery codes that may still work were mailed.
+    recoveries_ms: tuple[int, ...] = ()
 
     @property
     def shown_name(self) -> str:

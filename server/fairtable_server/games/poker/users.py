@@ -1,12 +1,14 @@
 """Signing up, and recovering a lost token."""
 
+import asyncio
 import secrets
+import time
 
 from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
-from fairtable_server.core.time import HOUR_MS
+from fairtable_server.core.time import HOUR_MS, SKEW_MS
 from fairtable_server.engine.house import House
 from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.poker.access import find_user, player_token
@@ -20,6 +22,11 @@ from fairtable_server.runtime.request_ids import fingerprint
 MAX_EMAIL_LENGTH = 254
 # Recovery by address alone lists this many of its players. Any other is found by name.
 MAX_PLAYERS_PER_RECOVERY = 10
+# Anyone may ask for a code, so more would let a stranger use up the hourly mail of a player's address.
+MAX_WORKING_CODES = 3
+# Mailing takes longer than finding nobody. A reply about an address waits for a multiple of this, so that its time
+# does not tell who plays. Names need no such care: the rankings list them.
+RECOVERY_BEAT_SECONDS = 0.5
 
 _RECOVERY_CODE = "recover"
 _RESERVED_NAME_KEY = name_key(ERASED_NAME)
@@ -66,13 +73,23 @@ async def mail_recovery_codes(house: House, form: pb.RecoverUserForm) -> pb.Stri
     address = form.email.strip() and email_prefix(read_email(form.email))
     if not name and not address:
         raise invalid("name", "or email is required", "MISSING_FIELD")
-    request = house.request_ids.anonymous_request(form.request_id, fingerprint("recover", name_key(name), address))
+    began = time.monotonic()
+    try:
+        return await _mail_codes(house, name, address, form.request_id)
+    finally:
+        if address:
+            await asyncio.sleep((began - time.monotonic()) % RECOVERY_BEAT_SECONDS)
+
+
+async def _mail_codes(house: House, name: str, address: str, request_id: str) -> pb.StringMessage:
+    request = house.request_ids.anonymous_request(request_id, fingerprint("recover", name_key(name), address))
     sharing = [] if name else await house.store.scan(User, "by_email", prefix=address, limit=MAX_PLAYERS_PER_RECOVERY)
 
     def mail(tx: Transaction, letters: Letters) -> pb.StringMessage:
         def act() -> pb.StringMessage:
             found = [find_user(tx, name)] if name else [tx.get(User, user.key) for user in sharing]
-            users = [user for user in found if user and user.by_email and user.by_email.startswith(address)]
+            matching = [user for user in found if user and user.by_email and user.by_email.startswith(address)]
+            users = [user for user in matching if _count_code(tx, user, house.clock())]
             # Addresses that match in any letter case may still be different people's: straße.de and strasse.de.
             for email in {user.email for user in users}:
                 letters.recovery([(user, _recovery_code(house, user)) for user in users if user.email == email])
@@ -102,13 +119,22 @@ async def redeem_recovery_code(house: House, form: pb.RecoveryCodeForm) -> pb.To
         def act() -> pb.TokenForm:
             if user.token_number != int(token_number) or house.clock() >= int(expires_ms):
                 raise refusal
-            renewed = replace(user, token_number=user.token_number + 1)
+            renewed = replace(user, token_number=user.token_number + 1, recoveries_ms=())
             tx.put(renewed)
             return _token_form(house, renewed, "This is your new token. The old one no longer works.")
 
         return request.once(tx, pb.TokenForm, act)
 
     return await house.store.run(redeem)
+
+
+def _count_code(tx: Transaction, user: User, now_ms: int) -> bool:
+    """False if the player's inbox already holds enough codes that work."""
+    working = [mailed_ms for mailed_ms in user.recoveries_ms if now_ms - HOUR_MS < mailed_ms <= now_ms + SKEW_MS]
+    if len(working) >= MAX_WORKING_CODES:
+        return False
+    tx.put(replace(user, recoveries_ms=(*working, now_ms)))
+    return True
 
 
 def _recovery_code(house: House, user: User) -> str:
