@@ -3,10 +3,10 @@ import re
 import httpx
 import pytest
 
-from fairtable_server.games import GAMES
+from fairtable_server.games import installed_games
 from tests.support.server import Server
 
-PAGES = ["/", "/?token=secret-token", *(f"/{game}" for game in GAMES)]
+PAGES = ["/", "/?token=secret-token", *(f"/{name}" for name, game in installed_games().items() if game.page)]
 
 
 @pytest.fixture(scope="module")

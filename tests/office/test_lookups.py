@@ -59,7 +59,7 @@ def test_a_poker_game_shows_no_card_until_it_is_over(api):
     assert " ".join(dealt) in row["outcome"] and row["serverSeed"] not in during
 
 
-def test_one_name_pages_through_all_three_games(api):
+def test_one_name_pages_through_all_games(api):
     name, token = funded_player(api)
     references = []
     player, other = poker.sign_up(api, name), poker.sign_up(api)
@@ -69,6 +69,9 @@ def test_one_name_pages_through_all_three_games(api):
         started = api.call("mines.StartRound", token=token, betAmount=1, mineCount=24)
         api.call("mines.RevealTile", roundId=started["roundId"], tileIndex=0)
         references.append(api.call("mines.GetRound", roundId=started["roundId"])["reference"])
+        references.append(api.call("dice.Roll", token=token, betAmount=1, target=90, direction="under")["reference"])
+        dealt = api.call("video_poker.Deal", token=token, betAmount=1)
+        references.append(api.call("video_poker.Draw", roundId=dealt["roundId"])["reference"])
     plays = every(api, "GetPlayer", "plays", player=name.upper(), pageSize=2)
     assert [play["reference"] for play in plays] == sorted(references, reverse=True)
     movements = every(api, "ListMovements", "movements", player=name, pageSize=2)

@@ -20,15 +20,16 @@ def reason(attempt):
 @pytest.mark.parametrize(
     ("switch", "reasons"),
     [
-        ("everything", ["PLAY_PAUSED"] * 4),
-        ("game", ["PLAY_PAUSED", "PLAY_PAUSED", None, None]),
-        ("player", ["PLAYER_PAUSED"] * 4),
+        ("everything", ["PLAY_PAUSED"] * 6),
+        ("game", ["PLAY_PAUSED", "PLAY_PAUSED", None, None, None, None]),
+        ("player", ["PLAYER_PAUSED"] * 6),
     ],
 )
 def test_a_pause_stops_new_play_while_open_play_finishes(api, switch, reasons):
     name, token = funded_player(api)
     session = buy_in(api, token)
     round_id = round_with_safe_tiles(api, token)[0]["roundId"]
+    hand_id = api.call("video_poker.Deal", token=token, betAmount=1)["roundId"]
     one, two = poker.sign_up(api, name), poker.sign_up(api)
     key = poker.new_game(api, one, two)
     what = {switch: {"everything": True, "game": " Roulette ", "player": name.upper()}[switch]}
@@ -39,11 +40,15 @@ def test_a_pause_stops_new_play_while_open_play_finishes(api, switch, reasons):
         before = wallet_balance(api, token)
         assert api.call("mines.CashOut", roundId=round_id)["newBalance"] > before
         assert poker.finish(api, one, two, key)["game_over"]
+        assert api.call("video_poker.Draw", roundId=hand_id)["state"] == "drawn"
+        assert api.call("dice.RotateSeed", token=token)["revealedServerSeed"]
         starts = [
             lambda: spin(api, session),
             lambda: buy_in(api, token),
             lambda: api.call("mines.StartRound", token=token, betAmount=1, mineCount=1),
             lambda: poker.new_game(api, one, two),
+            lambda: api.call("dice.Roll", token=token, betAmount=1, target=50, direction="over"),
+            lambda: api.call("video_poker.Deal", token=token, betAmount=1),
         ]
         assert list(map(reason, starts)) == reasons
         assert api.call("roulette.EndSession", session["sessionId"])["endBalance"] == 100
@@ -64,7 +69,7 @@ def test_a_repeated_pause_does_not_undo_a_later_resume(api):
     assert sorted(done) == ["create-player", "fund", "pause-player", "resume-player"]
 
 
-@pytest.mark.parametrize("fields", [{}, {"game": "dice"}, {"player": " "}, {"everything": True, "game": "mines"}])
+@pytest.mark.parametrize("fields", [{}, {"game": "craps"}, {"player": " "}, {"everything": True, "game": "mines"}])
 def test_a_pause_names_one_switch(api, fields):
     assert refused(api, "SetPause", paused=True, **fields).status == "INVALID_ARGUMENT"
 

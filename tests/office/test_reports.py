@@ -24,6 +24,8 @@ def test_totals_and_exports_hold_real_play_and_no_testing(api):
     run = api.call("roulette.Autoplay", buy_in(api, token)["sessionId"], bets=[bet(2, "odd")], spinCount=25)
     api.call("roulette.Spin", play_money_session(api), bets=[bet(50, 7)], winningNumber=7)
     paid = api.call("mines.CashOut", roundId=round_with_safe_tiles(api, token)[0]["roundId"])
+    rolls = [api.call("dice.Roll", token=token, betAmount=3, target=90, direction="under") for _ in range(4)]
+    drawn = api.call("video_poker.Draw", roundId=api.call("video_poker.Deal", token=token, betAmount=7)["roundId"])
     key = poker.start_game(api)[2]
 
     rows = every(api, "ExportRounds", "rounds", since=since, pageSize=7)
@@ -32,6 +34,7 @@ def test_totals_and_exports_hold_real_play_and_no_testing(api):
     assert [row["reference"] for row in every(api, "ExportRounds", "rounds", since=since, game="POKER")] == [key]
     mines = Counter(row["game"] for row in rows)["mines"]
     expected = {"roulette": (25, 50, run["winSum"]), "mines": (mines, 5 * mines, paid["payout"])}
+    expected |= {"dice": (4, 12, sum(roll["payout"] for roll in rolls)), "video-poker": (1, 7, drawn["payout"])}
     after = sums(api)
     for game, figures in expected.items():
         own = [row for row in rows if row["game"] == game]
@@ -77,7 +80,7 @@ def test_a_range_holds_exactly_its_spins_whenever_their_session_began(tmp_path, 
         ("ExportRounds", {"since": "2030-02-30"}, "since"),
         ("ExportRounds", {"pageToken": "made-up"}, "pageToken"),
         ("ExportLedger", {"since": "2030-01-01", "until": "2030-01-01"}, "until"),
-        ("ExportLedger", {"game": "dice"}, "game"),
+        ("ExportLedger", {"game": "craps"}, "game"),
     ],
 )
 def test_a_bad_range_is_refused_by_name(api, rpc, fields, named):

@@ -13,6 +13,7 @@ class World:
     session: str
     wallet_token: str
     round_id: str
+    hand_id: str
     reference: str
     one: poker.Player
     two: poker.Player
@@ -23,17 +24,20 @@ class World:
         token = guest(api, 1000)
         round_id = api.call("mines.StartRound", token=token, betAmount=5, mineCount=3)["roundId"]
         reference = api.call("mines.GetRound", roundId=round_id)["reference"]
-        return cls(normal_session(api, 1000), token, round_id, reference, *poker.start_game(api))
+        hand_id = api.call("video_poker.Deal", token=token, betAmount=5)["roundId"]
+        return cls(normal_session(api, 1000), token, round_id, hand_id, reference, *poker.start_game(api))
 
     def state(self, api):
         return (
             api.call("roulette.GetSession", self.session),
             api.call("mines.GetCurrentRound", token=self.wallet_token),
             poker.call_as(api, self.one, "GetGame", self.game),
+            api.call("video_poker.GetCurrentRound", token=self.wallet_token),
+            api.call("dice.GetNextBet", token=self.wallet_token),
         )
 
     def secrets(self):
-        return [self.session, self.wallet_token, self.round_id, self.one.token, self.two.token]
+        return [self.session, self.wallet_token, self.round_id, self.hand_id, self.one.token, self.two.token]
 
     def bearer(self, method):
         if method.name == "CreateSession":
@@ -41,6 +45,8 @@ class World:
         by_service = {
             "RouletteService": self.session,
             "MinesService": self.wallet_token,
+            "DiceService": self.wallet_token,
+            "VideoPokerService": self.wallet_token,
             "PokerService": self.one.token,
         }
         return by_service.get(method.containing_service.name, OPERATOR_TOKEN)
@@ -55,7 +61,9 @@ class World:
             "amount_cents": 1,
             "mine_count": 3,
             "tile_index": 0,
-            "round_id": self.round_id,
+            "target_hundredths": 50,
+            "direction": "under",
+            "round_id": self.hand_id if method.containing_service.name == "VideoPokerService" else self.round_id,
             "reference": self.reference,
             "token_id": new_id(),
             "funding_id": new_id(),
@@ -69,6 +77,9 @@ class World:
             "game_urlsafe_key": self.game,
             "client_seed": "seed",
         }
+        if method.name == "RecoverUser":
+            # A name is enough, and a reply about an address is slow by design.
+            del values["email"]
         return {
             field.name: values[field.proto_name]
             for field in json_fields(method.input_type)

@@ -14,12 +14,14 @@ from tests.support.world import World
 
 PUBLIC = {
     "demo.CreateGuest",
+    "dice.GetPaytable",
     "mines.GetPaytable",
     "poker.CreateUser",
     "poker.GetPaytable",
     "poker.GetUserRankings",
     "poker.RecoverUser",
     "roulette.GetPaytable",
+    "video_poker.GetPaytable",
 }
 
 
@@ -38,7 +40,7 @@ def test_the_wrong_credentials_are_refused(embedded, face, rpc):
     with FACES[face](embedded) as api:
         world = World.open(api)
         before, fields, right = world.state(api), world.valid_fields(method), world.bearer(method)
-        if "roundId" in fields and rpc.startswith("mines."):
+        if "roundId" in fields:
             fields["roundId"] = f"round_{world.reference}{'0' * 32}"
         others = {world.session, world.wallet_token, world.one.token, OPERATOR_TOKEN, JWT_SECRET, SECRET_KEY} - {right}
         for bearer in (None, right[:-2], starting_token(secret="x" * 32), *others):

@@ -60,7 +60,8 @@ def send_over_http(api, rpc, world, data):
     body = data.draw(st.sampled_from([body] * 8 + [body[:-2], b"\xff" + body]))
     verb, path = http_bindings(method)[0]
     if "{" in path:
-        path = path.partition("{")[0] + data.draw(st.sampled_from([world.round_id, "%00", "%ff", "x" * 3000]))
+        round_id = world.valid_fields(method)["roundId"]
+        path = path.partition("{")[0] + data.draw(st.sampled_from([round_id, "%00", "%ff", "x" * 3000]))
     query = data.draw(st.sampled_from([""] * 6 + ["?pageSize=-1&page_size=x", "?pageToken=%ff%00&page_token=AAAA"]))
     headers = {"Origin": ORIGIN, "Cookie": "", "Authorization": f"Bearer {world.bearer(method)}"}
     response = api.client.request(verb, path + query, content=body, headers=headers)
@@ -107,7 +108,8 @@ def test_no_request_breaks_anything(server, face, send):
         bystander = World.open(api)
         untouched = bystander.state(api)
         cards = str(untouched[2]["player_one_start_hand"])
-        assert "card_id" in cards
+        dealt = str(untouched[3]["round"]["cards"])
+        assert "card_id" in cards and "card_id" in dealt
         for rpc in RPCS:
-            throw_requests_at(api, rpc, send, [*bystander.secrets(), cards])
+            throw_requests_at(api, rpc, send, [*bystander.secrets(), cards, dealt])
         assert bystander.state(api) == untouched

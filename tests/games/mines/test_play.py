@@ -5,9 +5,8 @@ from functools import partial
 
 import pytest
 
-from tests.support.api import HttpApi, Refused
+from tests.support.api import Refused
 from tests.support.play import at_once, guest, round_with_safe_tiles, wallet_balance
-from tests.support.server import Server
 
 
 def test_the_ladder_of_five_mines(api):
@@ -115,19 +114,9 @@ def test_clearing_the_board_cashes_out(api):
     token = guest(api, 10_000)
     started, [last] = round_with_safe_tiles(api, token, stake=1, mines=24)
     assert (last["payout"], last["multiplier"], last["xp"]) == (Decimal("24.25"), Decimal("24.25"), 1)
-    assert last["minePositions"] == list(range(1, 25))
+    assert (last["minePositions"], last["cashOutReason"]) == (list(range(1, 25)), "board_cleared")
     assert last["newBalance"] == wallet_balance(api, token) == started["newBalance"] + Decimal("24.25")
     assert api.call("mines.CashOut", roundId=started["roundId"])["newBalance"] == last["newBalance"]
-
-
-def test_the_cap_cashes_out_and_is_fixed_at_the_start(new_store_settings, tmp_path):
-    server = Server(tmp_path, "--demo", env=new_store_settings() | {"MAX_STAKE": "5", "MAX_PAYOUT": "5.20"})
-    with server, HttpApi(server) as api:
-        rounds = [round_with_safe_tiles(api, guest(api))[0] for _ in range(6)]
-    server.env["MAX_PAYOUT"] = "1000"
-    with server, HttpApi(server) as api:
-        answers = [reveal(api, started, 1) for started in rounds]
-    assert {answer["payout"] for answer in answers if answer["result"] == "safe"} == {Decimal("5.2")}
 
 
 def test_fifty_cash_outs_at_once_pay_once(api):

@@ -1,40 +1,55 @@
+from collections import Counter
 from fractions import Fraction
+from itertools import chain, combinations
 
 import pytest
 
-from fairtable_server.games.roulette.rules import Bet, Layout, play_run, winning_bets
+from fairtable.roulette.v1 import roulette_pb2 as pb
+from fairtable_server.core.errors import Refusal
+from fairtable_server.engine import Terms
+from fairtable_server.games.roulette.forms import read_chips
+from fairtable_server.games.roulette.game import GAME
+from fairtable_server.games.roulette.layout import COVERED
+from fairtable_server.games.roulette.rules import Chip, RouletteRules, winning_chips
+from tests.games.roulette.reference import POSITIONS
 
-BET_TYPES = [*range(37), "odd", "even"]
-WINNING_POCKETS = {"odd": range(1, 37, 2), "even": range(2, 37, 2)} | {number: [number] for number in range(37)}
+TERMS = Terms(10**12, (36, 37))
+
+
+def test_the_layout_has_the_157_positions_of_the_cloth():
+    assert Counter(map(len, POSITIONS.values())) == {1: 37, 2: 60, 3: 14, 4: 23, 6: 11, 12: 6, 18: 6}
+    assert COVERED == POSITIONS
 
 
 @pytest.mark.parametrize("cents", [10, 29, 333, 10_000_00])
-def test_every_bet_on_every_pocket(cents):
-    for on in BET_TYPES:
-        bet, winners = Bet(cents, on), WINNING_POCKETS[on]
+def test_every_position_on_every_pocket(cents):
+    for on, winners in POSITIONS.items():
+        chips = (Chip(cents, on),)
         expected = [Fraction(36 * cents, len(winners)) if pocket in winners else 0 for pocket in range(37)]
-        assert [Layout([bet]).payout_cents(pocket) for pocket in range(37)] == expected
-        assert [sum(paid for _, paid in winning_bets([bet], pocket)) for pocket in range(37)] == expected
+        assert [RouletteRules().payout(chips, pocket, TERMS) for pocket in range(37)] == expected
+        assert [sum(paid for _, paid in winning_chips(chips, pocket)) for pocket in range(37)] == expected
         assert sum(expected) / (37 * cents) == Fraction(36, 37)
 
 
-def test_the_best_outcome_adds_a_number_to_its_parity():
-    layout = Layout([Bet(100, 7), Bet(100, 7), Bet(50, "odd"), Bet(10, "even")])
-    assert layout.can_pay_more_than(7299)
-    assert not layout.can_pay_more_than(7300)
+def test_every_other_list_is_refused():
+    """All sets of up to four numbers, and all sets of up to seven from any three neighbouring rows."""
+    small = (combinations(range(37), size) for size in range(5))
+    near = (combinations(range(max(low, 0), low + 9), size) for low in range(-2, 29, 3) for size in (5, 6, 7))
+    odd = [(1, 1), (1, 2, 2), (36, 37), (34, 37), (-1, 0), *(tuple(sorted(each)) for each in POSITIONS.values())]
+    accepted = set()
+    for numbers in chain(*small, *near, odd):
+        try:
+            (chip,) = read_chips([pb.BetForm(bet_amount_cents=10, numbers=pb.NumbersForm(numbers=numbers[::-1]))])
+        except Refusal as refusal:
+            assert refusal.field == "bets[0].bet_type"
+        else:
+            assert chip.on == numbers
+            accepted.add(numbers)
+    assert accepted == {on for on in POSITIONS if isinstance(on, tuple)}
 
 
-@pytest.mark.parametrize(
-    ("balance", "limits", "spins", "reason"),
-    [
-        (1000, (5, None, None), 5, "count"),
-        (1000, (9, 200, None), 2, "loss"),
-        (1000, (9, None, 100), 7, "win"),
-        (250, (9, None, None), 2, "balance"),
-    ],
-)
-def test_a_run_stops_at_the_first_limit_it_reaches(balance, limits, spins, reason):
-    pockets = [2, 0, 4, 1, 3, 5, 7, 9, 11]
-    run = play_run(Layout([Bet(100, "odd")]), balance, pockets.__getitem__, *limits)
-    assert (list(run.pockets), run.stop_reason) == (pockets[:spins], reason)
-    assert run.payout_cents == 200 * sum(pocket % 2 for pocket in run.pockets)
+def test_the_best_outcome_adds_up_all_that_covers_one_pocket():
+    chips = (Chip(100, 7), Chip(100, 7), Chip(50, "odd"), Chip(10, "even"), Chip(10, (7, 8)), Chip(10, "black"))
+    GAME.rulebook.check(chips, Terms(7480, (36, 37)))
+    with pytest.raises(Refusal, match="payout cap"):
+        GAME.rulebook.check(chips, Terms(7479, (36, 37)))

@@ -1,6 +1,7 @@
 """Spins, on both faces and both engines."""
 
 from decimal import Decimal
+from itertools import accumulate
 
 import pytest
 
@@ -42,8 +43,8 @@ def test_zero_is_a_pocket_and_neither_odd_nor_even(api):
         ({"bets": [bet("0.09", 1)]}, "STAKE_OUT_OF_RANGE"),
         ({"bets": [bet("10000.01", "odd")]}, "STAKE_OUT_OF_RANGE"),
         ({"bets": [bet(1, 1)] * 201}, "TOO_MANY_BETS"),
-        ({"bets": [bet(10_000, 7)] * 3}, "PAYOUT_CAP_EXCEEDED"),
-        ({"bets": [bet(10_000, "odd")] * 5 + [bet("0.10", 1)]}, "INSUFFICIENT_FUNDS"),
+        ({"bets": [bet(10_000, on) for on in (7, [7, 8], [4, 7], [7, 10], [7, 8, 9])]}, "PAYOUT_CAP_EXCEEDED"),
+        ({"bets": [bet(10_000, on) for on in ("odd", "even", "red", "low", "high")] + [bet("0.10", 1)]}, "INSUFFICIENT_FUNDS"),
         ({"bets": [bet(1, 0)], "winningNumber": 0}, "TESTING_ONLY"),
         ({"bets": [bet(1, 0)], "clientSeed": "x" * 65}, "INVALID_FIELD"),
     ],
@@ -113,6 +114,29 @@ def test_autoplay_stops_on_a_loss_or_a_win(api):
     limits = {"spinCount": 1000, "stopOnLoss": 3, "stopOnWin": 3}
     run = api.call("roulette.Autoplay", normal_session(api), bets=[bet(1, "odd")], **limits)
     assert (run["stopReason"], run["balance"]) in (("loss", 97), ("win", 103))
+
+
+@pytest.mark.parametrize(
+    ("start", "limits", "spins", "reason"),
+    [
+        (100, {"spinCount": 5}, 5, "count"),
+        (100, {"spinCount": 9, "stopOnLoss": 2}, 2, "loss"),
+        (100, {"spinCount": 2, "stopOnLoss": 2}, 2, "loss"),
+        ("38.50", {"spinCount": 9, "stopOnWin": 1}, 2, "balance"),
+    ],
+)
+def test_a_run_stops_at_the_first_limit_it_reaches(api, start, limits, spins, reason):
+    """A chip on every number loses exactly one chip a spin."""
+    run = api.call("roulette.Autoplay", normal_session(api, start), bets=[bet(1, on) for on in range(37)], **limits)
+    assert (len(run["winningNumbers"]), run["stopReason"], run["winSum"]) == (spins, reason, 36 * spins)
+
+
+def test_a_run_stops_at_its_first_spin_that_reaches_the_win(api):
+    run = {}
+    while run.get("stopReason") != "win":
+        run = api.call("roulette.Autoplay", normal_session(api), bets=[bet(1, "odd")], spinCount=50, stopOnWin=2)
+    nets = list(accumulate(1 if pocket % 2 else -1 for pocket in run["winningNumbers"]))
+    assert (nets.index(2), run["balance"]) == (len(nets) - 1, 102)
 
 
 def test_a_stream_outlives_its_errors_and_shares_request_ids_with_spin(server):
