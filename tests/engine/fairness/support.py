@@ -10,6 +10,7 @@ from tests.support.api import METHODS, HttpApi, to_json
 from tests.support.play import bet, guest, normal_session, round_with_safe_tiles
 from tests.support.poker import hand, move, new_game
 
+GAMES = ("roulette", "mines", "dice", "video-poker", "poker")
 # Exactly one of these wins on every pocket.
 COVERING_BETS = [bet("0.29", 0), bet(2, "odd"), bet("1.50", "even")]
 
@@ -71,11 +72,27 @@ def cashed_out_round(api, token=None):
 
 
 def play_out(api, round_id):
-    """RecordLocks tiles over until the round ends. Returns the last reply."""
+    """Turns tiles over until the round ends. Returns the last reply."""
     for tile in range(25):
         if "minePositions" in (reply := api.call("mines.RevealTile", roundId=round_id, tileIndex=tile)):
             return reply
     raise AssertionError("the round never ended")
+
+
+def rotated_rolls(api, count=3):
+    """The token of a new player whose rolls can all be verified."""
+    token = guest(api, 1000)
+    for _ in range(count):
+        api.call("dice.Roll", token=token, betAmount="0.29", target=90, direction="under", clientSeed="grüße: 1")
+    api.call("dice.RotateSeed", token=token)
+    return token
+
+
+def drawn_hand(api, token=None, places=(3, 0)):
+    """The id of a finished round of video poker."""
+    dealt = api.call("video_poker.Deal", token=token or guest(api), betAmount="0.29")
+    given_up = [dealt["cards"][place]["card_id"] for place in places]
+    return api.call("video_poker.Draw", roundId=dealt["roundId"], cardIdsToExchange=given_up)["roundId"]
 
 
 def save_as(api, player, rpc, **fields):

@@ -4,27 +4,31 @@ import json
 import subprocess
 import sys
 import unicodedata
+from decimal import Decimal
+from itertools import count
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairtable_server.games import GAMES
+from fairtable_server.core.fair import Chance
 from tests.engine.fairness import reference
-from tests.engine.fairness.support import verify
+from tests.engine.fairness.support import GAMES, verify
 from tests.support.server import fairtable
 
 SEED = reference.sha256("a server seed")
 server_seeds = st.binary(min_size=32, max_size=32).map(bytes.hex)
-client_seeds = st.text(max_size=64).map(lambda text: unicodedata.normalize("NFC", text.strip()))
+client_seeds = st.text(st.characters(codec="utf-8", exclude_characters="\ufeff"), max_size=64).map(
+    lambda text: unicodedata.normalize("NFC", text.strip())
+)
 nonces = st.integers(0, 2**63 - 1)
 
 
 def drawn(game, server_seed, client_seed, nonce, *options):
     result = verify(game, "--server-seed", server_seed, "--client-seed", client_seed, "--nonce", nonce, *options)
     assert result.exit_code == 0, result.output
-    return [int(item) for item in result.stdout.splitlines()[-1].split(" ")]
+    return [Decimal(item) for item in result.stdout.splitlines()[-1].split(" ")]
 
 
 @given(server_seeds, client_seeds, nonces, st.integers(1, 24))
@@ -32,7 +36,15 @@ def test_each_game_draws_as_the_reference_does(server_seed, client_seed, nonce, 
     values = (server_seed, client_seed, nonce)
     assert drawn("roulette", *values) == reference.draw(*values, 37, 1)
     assert drawn("mines", *values, "--mines", mines) == reference.draw(*values, 25, mines)
+    assert [100 * roll for roll in drawn("dice", *values)] == reference.draw(*values, 10_001, 1)
+    assert drawn("video-poker", *values) == reference.draw(*values, 52, 10)
     assert drawn("poker", *values) == reference.draw(*values, 52, 20)
+
+
+@pytest.mark.parametrize("roll", ["0.07", "28.00", "100.00"])
+def test_a_roll_is_printed_with_two_decimals(roll):
+    nonce = next(nonce for nonce in count() if Chance(SEED, "x", nonce).below(10_001) == 100 * Decimal(roll))
+    assert verify("dice", "--server-seed", SEED, "--client-seed", "x", "--nonce", nonce).stdout.endswith(f"\n{roll}\n")
 
 
 def test_seeds_are_read_as_people_paste_them(tmp_path):
@@ -62,7 +74,7 @@ def test_a_seed_that_was_cut_short_gets_a_warning():
         ("roulette --server-seed S --nonce 1", "--client-seed"),
         ("roulette --server-seed= --client-seed c --nonce 1", "must not be empty"),
         ("roulette --server-seed S --client-seed c --nonce 1 --commitment abc", "64 hex"),
-        ("dice --server-seed S --client-seed c --nonce 1", "roulette, mines, poker"),
+        ("craps --server-seed S --client-seed c --nonce 1", ", ".join(GAMES)),
         ("no-such-file.json", "no-such-file.json"),
     ],
 )
@@ -96,4 +108,7 @@ def test_the_vector_script_tells_right_from_wrong(tmp_path):
     script = Path(__file__).parents[3] / "scripts/check_vectors.py"
     result = subprocess.run([sys.executable, script, tmp_path / "vectors.json"], capture_output=True, text=True)
     assert result.returncode == 1
-    assert result.stdout == f"Vector 4 (mines): drew {mines}, not {mines[::-1]}\n3 of 4 vectors reproduced\n"
+    assert result.stdout.splitlines() == [
+        f"vectors.json, vector 4 (mines): drew {list(map(str, mines))}, not {mines[::-1]}",
+        "3 of 4 vectors reproduced",
+    ]

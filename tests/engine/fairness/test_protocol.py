@@ -7,7 +7,9 @@ from math import floor, prod
 from tests.engine.fairness import reference
 from tests.engine.fairness.support import (
     COVERING_BETS,
+    drawn_hand,
     play_out,
+    rotated_rolls,
     save_spin_pages,
     showdown,
     summary,
@@ -150,6 +152,20 @@ def test_mines_and_poker_histories_page_newest_first(api):
     last = call_as(api, two, "GetGameHistory", page_size=2, page_token=first["next_page_token"])
     assert [game["game_urlsafe_key"] for game in first["games"] + last["games"]] == keys[::-1]
     assert (last["next_page_token"], summary(verify_saved(first, last))) == ("", verified(3))
+
+
+def test_dice_and_video_poker_histories_page_newest_first(api):
+    token = rotated_rolls(api)
+    first = api.call("dice.ListBets", token=token, pageSize=2)
+    last = api.call("dice.ListBets", token=token, pageSize=2, pageToken=first["nextPageToken"])
+    assert [roll["nonce"] for roll in first["rolls"] + last["rolls"]] == [3, 2, 1]
+    assert (last["nextPageToken"], summary(verify_saved(first, last))) == ("", verified(3))
+
+    rounds = [drawn_hand(api, token, range(count)) for count in (0, 2, 5)]
+    first = api.call("video_poker.ListRounds", token=token, pageSize=2)
+    last = api.call("video_poker.ListRounds", token=token, pageSize=2, pageToken=first["nextPageToken"])
+    assert [game["roundId"] for game in first["rounds"] + last["rounds"]] == rounds[::-1]
+    assert (last["nextPageToken"], summary(verify_saved(first, last))) == ("", verified(3))
 
 
 def test_the_roulette_paytable_is_what_all_37_pockets_pay(api):

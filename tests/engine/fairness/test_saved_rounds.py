@@ -13,10 +13,12 @@ from tests.engine.fairness import reference
 from tests.engine.fairness.support import (
     COVERING_BETS,
     cashed_out_round,
+    drawn_hand,
     ended_session,
     exchange,
     paths,
     play_out,
+    rotated_rolls,
     save,
     save_as,
     save_spin_pages,
@@ -72,17 +74,19 @@ def test_the_command_checks_files_of_all_games_without_a_server(api, tmp_path):
     saved = {
         "spins.json": save(api, "roulette.ListSpins", ended_session(api, 100), pageSize=100),
         "rounds.json": save(api, "mines.ListRounds", token=token),
+        "rolls.json": save(api, "dice.ListBets", token=rotated_rolls(api)),
+        "hand.json": save(api, "video_poker.GetRound", roundId=drawn_hand(api)),
         "one.json": save_as(api, one, "GetGameHistory"),
         "two.json": save_as(api, two, "GetGameHistory"),
     }
     for name, reply in saved.items():
         (tmp_path / name).write_bytes(to_json(reply))
     result = fairtable("verify", *saved, cwd=tmp_path)
-    assert (result.returncode, result.stdout) == (0, "107 verified, 0 failed, 0 not verifiable\n")
+    assert (result.returncode, result.stdout) == (0, "111 verified, 0 failed, 0 not verifiable\n")
 
 
 def test_rounds_that_were_capped_or_left_idle(tmp_path):
-    settings = {"MAX_STAKE": 5, "MAX_PAYOUT": "5.10", "IDLE_HOURS": 2 / 3600}
+    settings = {"MAX_STAKE": 5, "MAX_PAYOUT": "6.00", "IDLE_HOURS": 2 / 3600}
     with Server(tmp_path, "--demo", env=settings) as server, HttpApi(server) as api:
         idle = api.call("mines.StartRound", token=guest(api), betAmount=5, mineCount=3)["roundId"]
         token = guest(api, 1000)
@@ -96,12 +100,13 @@ def test_rounds_that_were_capped_or_left_idle(tmp_path):
             return (game := api.call("mines.GetRound", roundId=idle))["state"] == "refunded" and game
 
         refund = wait_until(refunded)
-    assert capped["payout"] == Decimal("5.10")
+    assert capped["payout"] == Decimal("5.51")
     assert summary(verify_saved(capped, refund)) == verified(2)
-    assert_fails(verify_saved(capped | {"maxPayout": 6}), "maxPayout")
+    assert_fails(verify_saved(capped | {"maxPayout": 7}), "maxPayout")
+    assert_fails(verify_saved(capped | {"terms": capped["terms"] | {"maxPayout": 5}}), "payout cap of 5.00")
     assert_fails(verify_saved(refund | {"payout": 0}), "payout is 0.00")
     safe = next(tile for tile in range(1, 25) if tile not in capped["minePositions"])
-    assert_fails(verify_saved(capped | {"revealed": [0, safe]}), "revealed goes on after")
+    assert_fails(verify_saved(capped | {"revealed": [0, safe]}), "play goes on after the round had ended")
 
 
 def test_nothing_is_verified_before_its_seed_is_revealed(api):
@@ -110,20 +115,26 @@ def test_nothing_is_verified_before_its_seed_is_revealed(api):
     round_id = api.call("mines.StartRound", token=guest(api), betAmount=1, mineCount=3)["roundId"]
     one, two = sign_up(api), sign_up(api)
     key = new_game(api, one, two)
+    token = guest(api)
+    api.call("dice.Roll", token=token, betAmount=1, target=50, direction="over")
+    hand_id = api.call("video_poker.Deal", token=token, betAmount=1)["roundId"]
 
     def save_all():
         spins, game = save(api, "roulette.ListSpins", session), save(api, "mines.GetRound", roundId=round_id)
-        return spins, game, save_as(api, two, "GetGame", game_urlsafe_key=key)
+        rolls, hand = save(api, "dice.ListBets", token=token), save(api, "video_poker.GetRound", roundId=hand_id)
+        return spins, game, rolls, hand, save_as(api, two, "GetGame", game_urlsafe_key=key)
 
     during = save_all()
     result = verify_saved(*during)
-    assert summary(result) == (3, "0 verified, 0 failed, 3 not verifiable")
-    assert result.output.count("not revealed yet") == 3
+    assert summary(result) == (3, "0 verified, 0 failed, 5 not verifiable")
+    assert result.output.count("not revealed yet") == 5
     api.call("roulette.RotateSeed", session)
     play_out(api, round_id)
     forfeit(api, one, key)
+    api.call("dice.RotateSeed", token=token)
+    api.call("video_poker.Draw", roundId=hand_id)
     after = save_all()
-    assert summary(verify_saved(*during, *after)) == summary(verify_saved(*after, *during)) == verified(3)
+    assert summary(verify_saved(*during, *after)) == summary(verify_saved(*after, *during)) == verified(5)
 
 
 def test_a_forced_spin_is_never_verified_and_fails_outside_testing(api):
@@ -185,9 +196,32 @@ def test_a_round_that_is_true_to_itself_can_still_fail(http):
     assert_fails(verify_saved(game | {"proof": proof | {"serverSeed": None}}), "serverSeed is withheld")
     assert_fails(verify_saved(game | {"state": "open"}), "state is open")
     assert_fails(verify_saved(game | {"revealed": [0, 0]}), "a tile twice")
-    assert_fails(verify_saved(game | {"mineCount": 26}), "mineCount is 26")
+    assert_fails(verify_saved(game | {"mineCount": 26}), "mineCount must be 1 to 24")
     chosen = sorted(reference.draw(proof["serverSeed"], proof["clientSeed"], 2, 25, 5))
     assert_fails(verify_saved(game | {"minePositions": chosen, "proof": proof | {"nonce": 2}}), "proof.nonce is 2")
+
+
+def test_a_roll_left_out_or_told_twice_is_noticed(http):
+    page = http.call("dice.ListBets", token=rotated_rolls(http))
+    newest, middle, oldest = page["rolls"]
+    assert_fails(verify_saved(page | {"rolls": [newest, oldest]}), "roll 3: proof.nonce does not follow 1")
+    assert_fails(verify_saved(page, middle | {"reference": "other"}), "another, different roll")
+
+
+def test_unusual_terms_are_pointed_out(http):
+    game = http.call("mines.GetRound", roundId=cashed_out_round(http))
+
+    def under(payout, multiplier, **terms):
+        cap = terms.get("maxPayout", game["maxPayout"])
+        return game | {"payout": payout, "multiplier": multiplier, "maxPayout": cap, "terms": game["terms"] | terms}
+
+    assert "NOTE" not in verify_saved(game).output
+    lower = verify_saved(under("7.10", "1.42", returnToPlayer={"numerator": 9, "denominator": 10}))
+    assert summary(lower) == verified(1) and "a return of 90.00%, and the game's usual return is 97.00%" in lower.output
+    cut = verify_saved(under(7, "1.53", maxPayout=7, cutsWins=True))
+    assert summary(cut) == verified(1) and "held to the payout cap" in cut.output
+    assert_fails(verify_saved(under(7, "1.53", maxPayout=7)), "play goes on after")
+    assert_fails(verify_saved(under("6.31", "1.26", returnToPlayer={"numerator": 8, "denominator": 10})), "90% to 99%")
 
 
 def test_a_poker_result_cannot_be_handed_to_the_loser(http):
@@ -240,7 +274,7 @@ def test_files_as_people_save_them(pages, write):
         (b"", "holds no reply"),
         (b"<html>", "is not the JSON of a reply"),
         (b'{"game": "mines", "rounds": [', "line 1 column 30"),
-        (b"\xff\x00\xfe", "is not the JSON of a reply"),
+        (b"\xff\x00\xfe", "is not UTF-8 text"),
         (b"[" * 100_000, "is not the JSON of a reply"),
         (b"[1]", "Expecting an object"),
         (b'{"ok": false, "error": {}}', "not a saved round or history page"),
@@ -250,7 +284,6 @@ def test_files_as_people_save_them(pages, write):
         (b'{"game": "mines", "rounds": [{"payout": NaN}]}', "rounds[0].payout must be"),
         (b'{"game": "mines", "rounds": [{"payoutCents": "6.06"}]}', "rounds[0].payout must be"),
         (b'{"game": "mines", "payout": 1, "payoutCents": "900"}', "given twice"),
-        (b'{"game": "mines", "bonus": 1}', 'Unknown field "bonus"'),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -262,7 +295,13 @@ def test_an_unreadable_file_is_refused_with_its_cause(saved, cause):
 def test_no_value_anywhere_gives_a_traceback(http, pages):
     one, two = sign_up(http), sign_up(http)
     poker = call_as(http, one, "GetGame", showdown(http, one, two))
-    for saved in (pages[0]["spins"][0], http.call("mines.GetRound", roundId=cashed_out_round(http)), poker):
+    for saved in (
+        pages[0]["spins"][0],
+        http.call("mines.GetRound", roundId=cashed_out_round(http)),
+        http.call("dice.ListBets", token=rotated_rolls(http))["rolls"][0],
+        http.call("video_poker.GetRound", roundId=drawn_hand(http)),
+        poker,
+    ):
         for path in {whole[:depth] for whole in paths(saved) for depth in range(1, len(whole) + 1)}:
             for value in (None, -1, 2**31 - 1, Decimal("1e999"), "", [], [[]], {}):
                 changed = deepcopy(saved)

@@ -8,6 +8,7 @@ import base64
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
+from functools import partial
 from types import SimpleNamespace
 
 from tests.engine.fairness import reference
@@ -18,6 +19,7 @@ from tests.support.poker import call_as, card_ids, new_game, sign_up
 from tests.support.server import OPERATOR_TOKEN
 
 MINES = 12
+VIDEO_PLAYER = "video poker player"
 # Every call that changes something takes a request id, but for a job, which has no reply to speak of.
 READ_RPCS = [
     name
@@ -35,6 +37,7 @@ def read_calls(scene):
     def seats(**fields):
         return [(player.name, player.token, {"player": player.name, **fields}) for player in (scene.one, scene.two)]
 
+    ids = (scene.session, scene.jti, scene.round_id, scene.roll, scene.hand_id, scene.key)
     anyone = [("anyone", None, {})]
     players = [{"player": name} for name in (scene.player_id, scene.one.name, scene.two.name)]
     return {
@@ -46,6 +49,13 @@ def read_calls(scene):
         "mines.GetRound": [("player", None, {"roundId": scene.round_id})],
         "mines.ListRounds": [("player", scene.token, {})],
         "mines.GetPaytable": anyone,
+        "dice.GetNextBet": [("player", scene.token, {})],
+        "dice.ListBets": [("player", scene.token, {})],
+        "dice.GetPaytable": anyone,
+        "video_poker.GetCurrentRound": [(VIDEO_PLAYER, scene.token, {})],
+        "video_poker.GetRound": [(VIDEO_PLAYER, None, {"roundId": scene.hand_id})],
+        "video_poker.ListRounds": [(VIDEO_PLAYER, scene.token, {})],
+        "video_poker.GetPaytable": anyone,
         "poker.GetUserHand": seats(game_urlsafe_key=scene.key),
         "poker.GetGame": seats(game_urlsafe_key=scene.key),
         "poker.GetUserGames": seats(),
@@ -53,7 +63,7 @@ def read_calls(scene):
         "poker.GetSeeds": seats() + seats(opponent=scene.two.name)[:1],
         "poker.GetUserRankings": anyone,
         "poker.GetPaytable": anyone,
-        "admin.LookUp": operator(*({"id": each} for each in (scene.session, scene.jti, scene.round_id, scene.key))),
+        "admin.LookUp": operator(*({"id": each} for each in ids)),
         "admin.GetPlayer": operator(*players),
         "admin.ListMovements": operator(*players),
         "admin.ListUnsettled": operator({}),
@@ -95,6 +105,11 @@ def open_rounds(api, seen):
     started, reveals = round_with_safe_tiles(api, scene.token, mines=MINES)
     scene.round_id = started["roundId"]
     seen["player"] += [started, *reveals]
+    roll = partial(api.call, "dice.Roll", token=scene.token, betAmount=1, target=50, direction="over")
+    seen["player"] += [roll(), api.call("dice.RotateSeed", token=scene.token), roll()]
+    scene.roll = seen["player"][-1]["reference"]
+    seen[VIDEO_PLAYER].append(dealt := api.call("video_poker.Deal", token=scene.token, betAmount=1))
+    scene.hand_id = dealt["roundId"]
     scene.key = new_game(api, scene.one, scene.two)
     return scene
 
@@ -104,6 +119,7 @@ def refusals(api, scene):
     one, two, key = scene.one, scene.two, scene.key
     for viewer, refused in [
         ("player", api.refused("mines.StartRound", token=scene.token, betAmount=1, mineCount=1)),
+        (VIDEO_PLAYER, api.refused("video_poker.Deal", token=scene.token, betAmount=1)),
         (one.name, api.refused("poker.GetUserHand", one.token, player=two.name, game_urlsafe_key=key)),
         (two.name, api.refused("poker.MakeMove", two.token, player=two.name, game_urlsafe_key=key)),
     ]:
@@ -168,7 +184,11 @@ def test_no_read_rpc_gives_an_open_round_away(api, server):
     board = api.call("mines.GetRound", roundId=scene.round_id)
     exchange(api, two, scene.key, (3, 4))
     game = call_as(api, one, "GetGame", scene.key)
-    seeds = (spin_seed, board["proof"]["serverSeed"], game["proof"]["server_seed"])
+    roll_seed = api.call("dice.RotateSeed", token=scene.token)["revealedServerSeed"]
+    dealt = seen[VIDEO_PLAYER][0]["dealtCardIds"]
+    drawn = api.call("video_poker.Draw", roundId=scene.hand_id, cardIdsToExchange=dealt)
+    seeds = [spin_seed, roll_seed, game["proof"]["server_seed"]]
+    seeds += [board["proof"]["serverSeed"], drawn["proof"]["serverSeed"]]
 
     everything = list(seen.values())
     for seed in seeds:
@@ -178,6 +198,7 @@ def test_no_read_rpc_gives_an_open_round_away(api, server):
     assert {viewer: cards for viewer, replies in seen.items() if (cards := cards_shown(replies))} == {
         one.name: set(card_ids(game["player_one_start_hand"] + game["player_one_end_hand"])),
         two.name: set(card_ids(game["player_two_start_hand"])),
+        VIDEO_PLAYER: set(dealt),
     }
     assert not cards_shown(log)
 
@@ -188,3 +209,4 @@ def test_no_read_rpc_gives_an_open_round_away(api, server):
     assert all(shows_seed(everything, seed) for seed in seeds)
     assert shows_board(everything, board["minePositions"])
     assert cards_shown(after[one.name]) >= set(card_ids(game["player_two_start_hand"]))
+    assert cards_shown(after[VIDEO_PLAYER]) == {*dealt, *card_ids(drawn["cards"])}

@@ -11,30 +11,33 @@ from click.testing import CliRunner
 
 from fairtable_server.cli.simulate import ALARM_P_VALUE, simulate
 from fairtable_server.core import statistics
-from fairtable_server.games import GAMES, game_module
-from fairtable_server.games.mines import rules as mines_rules
-from fairtable_server.games.poker import rules as poker_rules
+from fairtable_server.core.fair import Chance
+from fairtable_server.games import installed_games
+from fairtable_server.games.dice.rules import DiceRules
+from fairtable_server.games.mines.rules import MinesRules
 from fairtable_server.games.poker.simulation import HAND_COUNTS
-from fairtable_server.games.roulette import rules as roulette_rules
+from fairtable_server.games.roulette.layout import COEFFICIENTS
+from tests.engine.fairness.support import GAMES
 from tests.support.server import fairtable
 
 
-def alarms(game, rounds, **parameters):
-    module = game_module(game, "simulation")
-    results = list(module.judge(module.play(Random(1), rounds, **parameters), **parameters))
-    assert all(result.p_value is not None for result in results)
-    return {result.name for result in results if result.p_value < ALARM_P_VALUE}
+def alarms(name, rounds, untested=(), **options):
+    game = installed_games()[name]
+    results = list(game.judge(game.simulate(Random(1), rounds, options), options))
+    assert {result.name for result in results if result.p_value is None} == set(untested)
+    return {result.name for result in results if result.name not in untested and result.p_value < ALARM_P_VALUE}
 
 
-def redraw(monkeypatch, rules, name, unwanted, share):
+def redraw(monkeypatch, population, how_many, unwanted, share):
     """A crooked draw: for a share of the outcomes that the house does not want, it tries another client seed."""
-    honest, chance = getattr(rules, name), Random(2)
+    honest = Chance.__init__
 
-    def crooked(server_seed, client_seed, *more):
-        drawn = honest(server_seed, client_seed, *more)
-        return honest(server_seed, "again", *more) if unwanted(drawn) and chance.random() < share else drawn
+    def crooked(chance, server_seed, client_seed, nonce):
+        honest(chance, server_seed, client_seed, nonce)
+        drawn, coin = Chance.take(chance, population, how_many), chance.word() / 2**32
+        honest(chance, server_seed, "again" if unwanted(drawn) and coin < share else client_seed, nonce)
 
-    monkeypatch.setattr(rules, name, crooked)
+    monkeypatch.setattr(Chance, "__init__", crooked)
 
 
 @pytest.mark.parametrize(
@@ -88,40 +91,58 @@ def test_the_real_games_raise_no_alarm():
     assert alarms("roulette", 50_000) == alarms("mines", 20_000, mines=5, reveals=3) == alarms("poker", 10_000) == set()
 
 
+def test_dice_and_video_poker_raise_no_alarm():
+    assert alarms("dice", 101_000) == set()
+    # Its return cannot be judged before ten royal flushes, which take about 400,000 rounds.
+    assert alarms("video-poker", 5000, untested=["Return under the best play"]) == set()
+
+
+def test_dice_that_pay_one_percent_short(monkeypatch):
+    honest = DiceRules.payout
+    monkeypatch.setattr(DiceRules, "payout", lambda *arguments: honest(*arguments) * 99 // 100)
+    assert "Return of a bet under 98.00" in alarms("dice", 20_000, untested=["Rolls"])
+
+
+def test_a_deck_that_holds_back_aces(monkeypatch):
+    redraw(monkeypatch, 52, 10, lambda cards: max(cards) >= 48, 0.5)
+    assert alarms("video-poker", 5000, untested=["Return under the best play"]) == {"Cards"}
+
+
 def test_a_pocket_that_comes_up_too_seldom(monkeypatch):
-    redraw(monkeypatch, roulette_rules, "draw_pocket", lambda pocket: pocket == 17, 0.25)
+    redraw(monkeypatch, 37, 1, lambda pockets: pockets == [17], 0.25)
     assert {"Pockets", "Return of a bet on 17"} <= alarms("roulette", 50_000)
 
 
 def test_a_wheel_that_is_even_but_repeats_itself(monkeypatch):
-    honest = roulette_rules.draw_pocket
+    honest = Chance.__init__
 
-    def sticky(server_seed, client_seed, nonce):
-        return honest(server_seed, client_seed, nonce - (nonce % 40 == 0))
+    def sticky(chance, server_seed, client_seed, nonce):
+        honest(chance, server_seed, client_seed, nonce - (nonce % 40 == 0))
 
-    monkeypatch.setattr(roulette_rules, "draw_pocket", sticky)
-    assert alarms("roulette", 50_000) == {"Pairs of successive pockets"}
+    monkeypatch.setattr(Chance, "__init__", sticky)
+    assert alarms("roulette", 50_000) == {"Pairs of successive draws"}
 
 
 def test_a_wrong_coefficient(monkeypatch):
-    monkeypatch.setattr(roulette_rules, "PARITY_COEFFICIENT", 3)
+    for on in ("odd", "even"):
+        monkeypatch.setitem(COEFFICIENTS, on, 3)
     assert alarms("roulette", 30_000) == {"Return of a bet on odd", "Return of a bet on even"}
 
 
 def test_mines_that_seek_the_first_tile(monkeypatch):
-    redraw(monkeypatch, mines_rules, "draw_mines", lambda board: 0 not in board, 0.2)
+    redraw(monkeypatch, 25, 5, lambda board: 0 not in board, 0.2)
     assert alarms("mines", 20_000, mines=5, reveals=3) == {"Mine positions", "Return (mines 5, reveals 3)"}
 
 
 def test_a_deck_that_favours_player_two(monkeypatch):
-    redraw(monkeypatch, poker_rules, "shuffle", lambda deck: len({card // 4 for card in deck[5:10]}) == 5, 1)
+    redraw(monkeypatch, 52, 20, lambda deck: len({card // 4 for card in deck[5:10]}) == 5, 1)
     raised = alarms("poker", 10_000)
     assert {"Categories of player two's dealt hand", "Player one's share of the wins"} <= raised
     assert "Categories of player one's dealt hand" not in raised
 
 
 def test_an_alarm_fails_the_command(monkeypatch):
-    monkeypatch.setattr(mines_rules, "payout_cents", lambda stake_cents, *_: stake_cents)
+    monkeypatch.setattr(MinesRules, "worth", lambda _, board: 0 if board.lost else board.bet.stake_cents)
     result = CliRunner().invoke(simulate, ["mines", "--rounds", "2000", "--jobs", "1", "--seed", "1"])
     assert result.exit_code == 1 and "Too far from theory" in result.stderr
 

@@ -10,8 +10,10 @@ from operator import getitem
 from tests.engine.fairness import reference
 from tests.engine.fairness.support import (
     cashed_out_round,
+    drawn_hand,
     ended_session,
     paths,
+    rotated_rolls,
     save,
     save_as,
     showdown,
@@ -23,8 +25,10 @@ from tests.support.poker import sign_up
 
 # docs/fairness.md tells players of these.
 NO_PROOF = {
-    "roulette": {"time"},
-    "mines": {"ok", "roundId", "reference", "time", "balance", "pending", "maxPayout"},
+    "roulette": {"time", "reference", "terms.maxPayout"},
+    "mines": {"ok", "roundId", "reference", "time", "balance", "pending"},
+    "dice": {"ok", "reference", "time", "newBalance", "xp", "pending", "terms.maxPayout"},
+    "video-poker": {"ok", "roundId", "reference", "time", "newBalance", "xp", "pending", "terms.maxPayout"},
     "poker": {"gameUrlsafeKey", "startTime", "endTime", "playerOne", "playerTwo"},
 }
 
@@ -47,17 +51,19 @@ def assert_every_change_is_named(game, saved, record, special):
     assert verify_saved(saved).exit_code == 0
     unproven = set(map(plain, NO_PROOF[game]))
     special = {plain(name): change for name, change in special.items()}
+    # A return that is changed a little, to one that pays the same, is pointed out and does not fail.
+    special["numerator"] = special["denominator"] = lambda _: 7
     changes = list(paths(reduce(getitem, record, saved), record))
     assert len(changes) > 12
     for *way, last in changes:
         names = [plain(step) for step in (*way, last)[len(record) :] if isinstance(step, str)]
-        if names[0] in unproven:
+        if {names[0], ".".join(names)} & unproven:
             continue
         changed = deepcopy(saved)
         holder = reduce(getitem, way, changed)
         holder[last] = special.get(names[-1], another)(holder[last])
         result = verify_saved(changed)
-        assert result.exit_code == (2 if names == ["game"] else 1), (way, last, result.output)
+        assert result.exit_code == (2 if names == ["game"] and not record else 1), (way, last, result.output)
         assert re.search(rf"\b{names[0]}\b", plain(result.output)), (way, last, result.output)
         assert names[0] != "proof" or re.search(rf"\bproof\.{names[1]}\b", plain(result.output)), result.output
 
@@ -96,6 +102,26 @@ def test_a_mines_round(api):
         "clientSeed": lambda _: client_seed_for_another_draw(game["proof"], 25, 5),
     }
     assert_every_change_is_named("mines", game, (), special)
+
+
+def test_a_dice_roll(api):
+    page = {"rolls": [{}, {}]}
+    while not page["rolls"][1].get("won"):
+        page = save(api, "dice.ListBets", token=rotated_rolls(api))
+    special = {
+        "direction": lambda _: "over",
+        "clientSeed": lambda _: client_seed_for_another_draw(page["rolls"][1]["proof"], 10_001, 1),
+        # A hundredth more would pay the same.
+        "target": lambda target: type(target)(int(target) // 2),
+    }
+    assert_every_change_is_named("dice", page, ("rolls", 1), special)
+
+
+def test_a_video_poker_round(api):
+    game = {}
+    while not Decimal(game.get("payout") or game.get("payoutCents", 0)):
+        game = save(api, "video_poker.GetRound", roundId=drawn_hand(api))
+    assert_every_change_is_named("video-poker", game, (), {"state": lambda _: "left_idle"})
 
 
 def test_a_poker_game(api):

@@ -44,7 +44,10 @@ def test_zero_is_a_pocket_and_neither_odd_nor_even(api):
         ({"bets": [bet("10000.01", "odd")]}, "STAKE_OUT_OF_RANGE"),
         ({"bets": [bet(1, 1)] * 201}, "TOO_MANY_BETS"),
         ({"bets": [bet(10_000, on) for on in (7, [7, 8], [4, 7], [7, 10], [7, 8, 9])]}, "PAYOUT_CAP_EXCEEDED"),
-        ({"bets": [bet(10_000, on) for on in ("odd", "even", "red", "low", "high")] + [bet("0.10", 1)]}, "INSUFFICIENT_FUNDS"),
+        (
+            {"bets": [bet(10_000, on) for on in ("odd", "even", "red", "low", "high")] + [bet("0.10", 1)]},
+            "INSUFFICIENT_FUNDS",
+        ),
         ({"bets": [bet(1, 0)], "winningNumber": 0}, "TESTING_ONLY"),
         ({"bets": [bet(1, 0)], "clientSeed": "x" * 65}, "INVALID_FIELD"),
     ],

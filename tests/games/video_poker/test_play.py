@@ -43,7 +43,8 @@ def test_replacements_come_from_the_sixth_card_on_and_the_hand_is_paid(api):
         assert "payout" not in dealt and "serverSeed" not in dealt["proof"]
         drawn = draw(api, dealt, [dealt["cards"][place]["card_id"] for place in places])
 
-        assert reference.sha256(seed := drawn["proof"]["serverSeed"]) == committed
+        seed = drawn["proof"]["serverSeed"]
+        assert reference.sha256(seed) == committed
         deck = [reference.CARD_IDS[card] for card in reference.draw(seed, "mine", 1, 52, 10)]
         replaced = dict(zip(sorted(places), deck[5:], strict=False))
         assert card_ids(dealt["cards"]) == deck[:5]
