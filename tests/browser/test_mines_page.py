@@ -7,6 +7,7 @@ from tests.browser.steps import FAILED, PASSED, LostReplies, press, settle, tamp
 from tests.support.api import HttpApi
 from tests.support.platform import fail_before
 from tests.support.play import guest, wallet_balance
+from tests.support.server import Server
 
 DENY_STORAGE = """
 if (window.parent !== window) for (const name of ["localStorage", "sessionStorage"]) {
@@ -127,3 +128,27 @@ def test_a_pasted_token_and_the_keyboard_are_enough(page, platform, live_server)
     with HttpApi(live_server) as api:
         (played,) = api.call("mines.ListRounds", token=token)["rounds"]
     assert (played["betAmount"], played["revealed"]) == (Decimal("0.29"), [6])
+
+
+def test_the_page_shows_only_what_the_cap_lets_a_stake_win(page, tmp_path):
+    with Server(tmp_path, "--demo", env={"MAX_STAKE": 5, "MAX_PAYOUT": "5.27"}) as server, HttpApi(server) as api:
+        token = guest(api)
+        visit(page, f"{server.url}/?token={token}")
+        rungs = page.locator("#ladder li")
+        expect(rungs).to_have_count(0)
+        press(page, "#start")
+        expect(page.locator("#problem")).to_contain_text("Lower the stake, or choose fewer mines")
+        assert (page.inner_text("#next-multiplier"), wallet_balance(api, token)) == ("–", 100)
+
+        page.select_option("#mine-count", "1")
+        expect(rungs).to_contain_text(["1.01", "1.05"])
+        expect(rungs).to_have_count(2)
+        page.fill("#stake", "5.01")
+        expect(rungs).to_have_count(1)
+        page.fill("#stake", "5")
+        while "You win" not in page.inner_text("#call"):
+            find_a_gem(page)
+            press(page, ".tile:not(.picked)")
+        expect(page.locator("#call")).to_contain_text("You win 5.27! The round ends here")
+        expect(page.locator("#balance")).to_have_text(f"{wallet_balance(api, token):.2f}")
+        assert verdict(page)[0] == PASSED

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import FAILED, PASSED, LostReplies, press, settle, tamper, verdict, visit
-from tests.support.play import starting_token
+from tests.support.play import bet, starting_token
 
 POCKET_UNDER_BALL = """() => {
   const { x, y, width, height } = document.getElementById("ball").getBoundingClientRect();
@@ -21,16 +21,19 @@ def table(page, server):
     return page
 
 
+def session_of(page):
+    return page.evaluate("JSON.parse(localStorage['fairtable.roulette.session'])")
+
+
 def spins_of(page, api):
-    session_id = page.evaluate("JSON.parse(localStorage['fairtable.roulette.session'])")
-    return api.call("roulette.ListSpins", session_id)["spins"]
+    return api.call("roulette.ListSpins", session_of(page))["spins"]
 
 
 def test_a_session_from_buy_in_to_cash_out(table, api):
     table.emulate_media(reduced_motion="no-preference")
     press(table, "[data-bet='0']", "[data-bet=odd]", "[data-bet='17']", "#undo", "#spin")
     (spin,) = spins_of(table, api)
-    assert [(bet["betType"], bet["betAmount"]) for bet in spin["bets"]] == [(0, 5), ("odd", 5)]
+    assert spin["bets"] == [bet(5, 0), bet(5, "odd")]
     assert table.evaluate(POCKET_UNDER_BALL) == table.inner_text("#recent") == str(spin["winningNumber"])
     title, checks = verdict(table)
     assert title == PASSED and "saw before you played" in checks
@@ -96,3 +99,20 @@ def test_a_jwt_pasted_in_the_lobby_ends_with_a_receipt(page, live_server):
     expect(page.locator("#problem")).to_have_text("You have only 2.00 left to put down.")
     press(page, "#end")
     assert page.input_value("#receipt").count(".") == 2
+
+
+def test_a_spin_on_positions_that_the_table_lacks_is_verified(table, api):
+    api.call("roulette.Spin", session_of(table), bets=[bet(1, [1, 0]), bet(1, "red"), bet(1, "black")])
+    table.reload()
+    expect(table.locator("#history")).to_contain_text("3.00 on 0-1, red, black")
+    settle(table)
+    assert verdict(table)[0] == PASSED
+    expect(table.locator("#repeat")).to_be_disabled()
+
+
+def test_chips_on_one_position_share_its_limit(page, server):
+    visit(page, f"{server.url}/roulette#token={starting_token(20_000)}")
+    press(page, "#redeem button", "#rack button:last-child", *["[data-bet=odd]"] * 21)
+    expect(page.locator("#problem")).to_have_text("One position takes at most 10,000.00.")
+    press(page, "[data-bet=even]", "#spin")
+    expect(page.locator("#history")).to_contain_text("10,500.00 on odd, even")

@@ -9,8 +9,9 @@ import { showBalance, tellPlatform } from "../purse.js";
 import { clientSeed, showCommitment } from "../seeds.js";
 import { newGuest, onWalletPasted, openWallet, readWallet } from "../wallet.js";
 import { focusBoard, layBoard } from "./board.js";
+import { mostGems } from "./cap.js";
 import { roundHistory, seenRounds } from "./rounds.js";
-import { showRound } from "./view.js";
+import { OVER_THE_CAP, showRound, termsOf } from "./view.js";
 
 const NONCE = 1;
 const PENDING_POLL_MS = 2000;
@@ -25,7 +26,7 @@ const changes = courier(tabSlot("mines.request"), {
   play: keepBoard,
 });
 
-let token, ladders, showHistory, standing, round, balanceCents, pendingTimer;
+let token, paytable, showHistory, standing, round, balanceCents, pendingTimer;
 
 function setBalance(amount) {
   if (balanceCents !== toCents(amount)) tellPlatform(toCents(amount));
@@ -35,7 +36,7 @@ function setBalance(amount) {
 
 function setRound(shown) {
   round = shown;
-  showRound(round, ladders);
+  showRound(round, paytable);
   if (round?.state === "open") showCommitment(round.proof.serverSeedHash);
   clearTimeout(pendingTimer);
   if (round?.pending) pendingTimer = setTimeout(awaitCredit, PENDING_POLL_MS);
@@ -88,6 +89,7 @@ async function start() {
     clientSeed: clientSeed(),
     serverSeedHash: standing.nextServerSeedHash,
   };
+  if (!mostGems(stakeCents, order.mineCount, termsOf(paytable))) throw new Problem(OVER_THE_CAP);
   const request = { method: "POST", path: "/round/start", body: { token, betAmount: toAmount(stakeCents), ...order } };
   try {
     const started = await changes.send("start", request, { ...order, nonce: NONCE });
@@ -113,11 +115,15 @@ async function play(path, fields) {
 function scaleStake(scale) {
   const [least, most] = stakeRange();
   byId("stake").value = toAmount(Math.max(least, Math.min(scale(typedStake()), most, balanceCents)));
+  showOrder();
 }
+
+/** The ladder is that of the stake and mines now chosen. */
+const showOrder = () => round?.pending || setRound(null);
 
 async function sitDown() {
   const resumed = await changes.resume().catch((error) => showProblem(error.message));
-  ladders = (await ask({ path: "/mines/paytable" })).ladders;
+  paytable = await ask({ path: "/mines/paytable" });
   setRound(null);
   token = launchToken ?? (await openWallet())?.token;
   byId("wallet-form").hidden = token !== undefined;
@@ -140,6 +146,7 @@ onSinglePress(byId("new-guest"), () => act(() => newGuest().then(sitDown)));
 byId("stake").addEventListener("keydown", (event) => event.key === "Enter" && !event.repeat && act(start));
 byId("halve").addEventListener("click", () => act(() => scaleStake((cents) => Math.floor(cents / 2))));
 byId("double").addEventListener("click", () => act(() => scaleStake((cents) => cents * 2)));
-byId("mine-count").addEventListener("change", () => round?.pending || setRound(null));
+byId("stake").addEventListener("input", showOrder);
+byId("mine-count").addEventListener("change", showOrder);
 onWalletPasted(sitDown);
 act(sitDown);

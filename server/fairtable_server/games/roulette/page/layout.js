@@ -51,7 +51,9 @@ export function showStakes(stakes) {
   }
 }
 
-export const wins = (on, number) => on === number || (number > 0 && on === (number % 2 ? "odd" : "even"));
+export const hasSpot = (on) => spots.has(on);
+
+const wins = (on, number) => on === number || (number > 0 && on === (number % 2 ? "odd" : "even"));
 
 export function markWinners(number) {
   for (const [on, spot] of spots) spot.classList.toggle("won", wins(on, number));

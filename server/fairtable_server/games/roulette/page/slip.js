@@ -21,7 +21,7 @@ export function withStep(slip, chips, balanceCents, { limits, maxBets }) {
   if (totalCents(longer) > balanceCents)
     throw new Problem(`You have only ${formatCents(balanceCents - totalCents(slip))} left to put down.`);
   if (Math.max(...stakes.values()) > toCents(limits.maxStake))
-    throw new Problem(`One bet can be at most ${formatAmount(limits.maxStake)}.`);
+    throw new Problem(`One position takes at most ${formatAmount(limits.maxStake)}.`);
   if (stakes.size > maxBets) throw new Problem(`A spin takes at most ${maxBets} bets.`);
   return longer;
 }

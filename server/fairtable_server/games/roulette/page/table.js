@@ -9,7 +9,7 @@ import { showBalance } from "../purse.js";
 import { clientSeed, showCommitment } from "../seeds.js";
 import { requireWebCrypto } from "../verdict.js";
 import { openCashier, showCashier } from "./cashier.js";
-import { buildLayout, fillRack, markWinners, showStakes } from "./layout.js";
+import { buildLayout, fillRack, hasSpot, markWinners, showStakes } from "./layout.js";
 import {
   endSession,
   listSpins,
@@ -54,7 +54,7 @@ function setSlip(steps) {
   slip = steps;
   showStakes(stakesOf(slip));
   byId("staked").textContent = formatCents(totalCents(slip));
-  byId("repeat").disabled = !lastSpin;
+  byId("repeat").disabled = !lastSpin?.bets.every(({ betType }) => hasSpot(betType));
   if (isLive()) showBalance(toCents(session.balance) - totalCents(slip));
 }
 
@@ -133,7 +133,7 @@ addEventListener("storage", ({ key, newValue }) => {
 });
 
 act(async () => {
-  paytable = await ask({ path: "/roulette/paytable" });
+  paytable = await ask({ path: "/roulette/paytable?positions=true" });
   fillRack(toCents(paytable.limits.minStake), toCents(paytable.limits.maxStake));
   const resumed = await resume().catch((error) => showProblem(error.message));
   await sitDown();
