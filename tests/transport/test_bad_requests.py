@@ -60,7 +60,7 @@ def send_over_http(api, rpc, world, data):
     body = data.draw(st.sampled_from([body] * 8 + [body[:-2], b"\xff" + body]))
     verb, path = http_bindings(method)[0]
     if "{" in path:
-        round_id = world.valid_fields(method)["roundId"]
+        round_id = world.valid_fields(method).get("roundId", "x")
         path = path.partition("{")[0] + data.draw(st.sampled_from([round_id, "%00", "%ff", "x" * 3000]))
     query = data.draw(st.sampled_from([""] * 6 + ["?pageSize=-1&page_size=x", "?pageToken=%ff%00&page_token=AAAA"]))
     headers = {"Origin": ORIGIN, "Cookie": "", "Authorization": f"Bearer {world.bearer(method)}"}

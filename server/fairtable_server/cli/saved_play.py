@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from google.protobuf.message import Message
+
 from fairtable.admin.v1.admin_pb2 import RoundRowForm
 from fairtable.spelling import is_decimal, json_fields
 from fairtable_server.cli import csv_rows
@@ -48,11 +50,12 @@ class SavedPlay:
         if not number:
             raise ValueError("holds no reply")
 
-    def verdicts(self) -> Iterator[tuple[Game, list[Verdict]]]:
+    def verdicts(self) -> Iterator[tuple[Game, type[Message], list[Verdict]]]:
+        """Each lot comes with a form that spells its fields as the files did."""
         for game, forms in self._replies.items():
-            yield game, list(game.check_saved(forms))
+            yield game, game.saved_forms[0], list(game.check_saved(forms))
         for game, rows in self._rows.items():
-            yield game, check_rows(game.check_row, rows)
+            yield game, RoundRowForm, check_rows(game.check_row, rows)
 
     def _add(self, document: dict[str, Any]) -> None:
         named = document.get("game")

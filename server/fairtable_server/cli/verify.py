@@ -61,14 +61,12 @@ def _draw_of(game: "Game") -> click.Command:
     return with_parameters(command, game.draw_parameters)
 
 
-def _report(game: "Game", verdicts: "Sequence[Verdict]") -> Iterator[str]:
+def _report(game: "Game", form: Any, verdicts: "Sequence[Verdict]") -> Iterator[str]:
     """A line for each fault, and one for all the rounds that have the same obstacle or note."""
     from fairtable.spelling import json_name
 
-    protos: Any = game.saved_forms[0].DESCRIPTOR.file
-
     def field_name(match: re.Match[str]) -> str:
-        return json_name(protos, match[1])
+        return json_name(form.DESCRIPTOR.file, match[1])
 
     def spelled(text: str) -> str:
         plain = re.sub(r"`([\w.]+)`", field_name, text)
@@ -112,8 +110,8 @@ def check_files(files: Sequence[BinaryIO], commitments: Sequence[str]) -> None:
 
     outcomes: Counter[str] = Counter()
     unseen = set(commitments)
-    for game, verdicts in saved.verdicts():
-        for line in _report(game, verdicts):
+    for game, form, verdicts in saved.verdicts():
+        for line in _report(game, form, verdicts):
             click.echo(line)
         outcomes.update("failed" if each.faults else "held up" if each.obstacle else "verified" for each in verdicts)
         unseen.difference_update(each.commitment for each in verdicts)

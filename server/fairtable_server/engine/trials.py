@@ -30,8 +30,14 @@ class _WatchedChance(Chance):
         super().__init__(server_seed, client_seed, nonce)
         self.first: tuple[int, list[int]] | None = None
 
+    def rewound(self) -> "_WatchedChance":
+        """For another bet on the same draw, whose words need not be worked out again."""
+        self._used = 0
+        return self
+
     def below(self, population: int) -> int:
-        return self._noted(population, [super().below(population)])[0]
+        item = super().below(population)
+        return item if self.first else self._noted(population, [item])[0]
 
     def take(self, population: int, count: int) -> list[int]:
         return self._noted(population, super().take(population, count))
@@ -49,25 +55,32 @@ def _uncapped(rulebook: Rulebook[Any, Any]) -> Terms:
 
 def play(rulebook: Rulebook[Any, Any], random: Random, rounds: int, options: Options) -> Counts:
     rules: Any = rulebook.rules
-    terms, trials = _uncapped(rulebook), list(rules.trials(options).items())
+    terms, trials = _uncapped(rulebook), rules.trials(options)
+    outcomes: dict[str, list[Any]] = defaultdict(list)
     counts: Counts = Counter()
     seed, before = "", 0
     for number in range(rounds):
         nonce = number % _BETS_PER_SEED + 1 if rulebook.is_instant else ROUND_NONCE
         seed = server_seed(random) if nonce == 1 else seed
         watched = _WatchedChance(seed, CLIENT_SEED, nonce)
-        for place, (name, bet) in enumerate(trials):
-            replay = rulebook.begin(bet, terms, Chance(seed, CLIENT_SEED, nonce) if place else watched)
+        for name, bet in trials.items():
+            if rulebook.is_instant:
+                outcomes[name].append(rules.draw(bet, watched.rewound()))
+                continue
+            replay = rulebook.begin(bet, terms, watched.rewound())
             while replay.ending is None:
                 move = rules.choose(replay.shown, options)
                 replay = replay.stop() if move is None else replay.move(move)
             counts["paid", name, replay.payout_cents] += 1
-        population, items = watched.first or (256, [Chance(seed, CLIENT_SEED, nonce).word() >> 24])
+        population, items = watched.first or (256, [watched.rewound().word() >> 24])
         counts.update(("drawn", (population, len(items)), item) for item in items)
         # Pairs do not overlap, so they are independent.
         if nonce % 2 == 0 and population <= _MOST_ITEMS_FOR_PAIRS:
             counts["pair", population, (before, items[0])] += 1
         before = items[0]
+    for name, drawn in outcomes.items():
+        for cents, count in Counter(rulebook.payouts(trials[name], drawn, terms)).items():
+            counts["paid", name, cents] = count
     return counts
 
 
