@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from fairtable_server.adapters.sqlite.store import FILE_NAME
+from tests.maintenance.samples import write_format_1
 from tests.office.steps import admin, assert_books_add_up, funded_player, output
 from tests.support import poker
 from tests.support.api import HttpApi
@@ -100,6 +101,17 @@ def test_a_store_that_is_older_than_the_backup_brings_nothing_back(tmp_path):
     with standby, HttpApi(standby) as api:
         assert (works(api, stolen), works(api, token)) == (False, True)
         assert admin(api, "GetPauses")["players"] == ["alice"]
+
+
+def test_a_replaced_store_of_an_older_format_is_read_and_left_as_it_is(tmp_path):
+    with Server(tmp_path / "other") as other:
+        output(other.command("backup", tmp_path / "backup"))
+    server = Server(tmp_path)
+    written = (write_format_1(server.data_dir) / FILE_NAME).read_bytes()
+    assert WARNING not in restore(server)
+    assert [kept.read_bytes() for kept in server.data_dir.glob(f"replaced-*/{FILE_NAME}")] == [written]
+    with server, HttpApi(server) as api:
+        assert admin(api, "GetPauses")["players"] == ["mallory"]
 
 
 @pytest.mark.parametrize("loss", ["missing", "overwritten", "bad pages"])

@@ -102,6 +102,28 @@ def test_a_round_alternates_and_pays_once_in_a_race(replicas):
     assert wallet_balance(second, token) - before == payouts[0]["payout"] > Decimal(0)
 
 
+def test_racing_rolls_and_rotations_use_each_nonce_once(replicas):
+    token = guest(replicas[0], 100)
+    roll = {"token": token, "betAmount": 1, "target": 50, "direction": "under"}
+    rotations = [partial(api.call, "dice.RotateSeed", token=token) for api in replicas]
+    outcomes = at_once([partial(api.call, "dice.Roll", **roll) for api in replicas * 6] + rotations)
+    assert accepted(outcomes) == outcomes
+    rolls = outcomes[: -len(rotations)]
+    assert sorted(each["nonce"] for each in rolls) == list(range(1, 13))
+    assert wallet_balance(replicas[1], token) == 100 + sum(each["payout"] - 1 for each in rolls)
+
+
+def test_of_racing_draws_one_counts(replicas):
+    token = guest(replicas[0], 100)
+    dealt = replicas[1].call("video_poker.Deal", token=token, betAmount=5)
+    draws = [
+        partial(api.call, "video_poker.Draw", roundId=dealt["roundId"], cardIdsToExchange=[card])
+        for api, card in zip(replicas * 2, dealt["dealtCardIds"], strict=False)
+    ]
+    (drawn,) = accepted(at_once(draws))
+    assert wallet_balance(replicas[0], token) == 95 + drawn["payout"]
+
+
 def test_a_poker_game_alternates_and_each_move_counts_once(replicas):
     first, second = replicas
     one, two = poker.sign_up(first), poker.sign_up(second)
