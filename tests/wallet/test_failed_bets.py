@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from tests.office.steps import admin, every, output, printed_json
-from tests.support.api import HttpApi, Refused
+from tests.support.api import Refused
 from tests.support.platform import Hold, Platform, fail_after, fail_before, player_of
 from tests.support.server import wait_until
 from tests.wallet.steps import ALL_PLAYS, SEEDED_PLAYS, assert_audit_passes
@@ -24,12 +24,6 @@ def server(platform):
     with platform.game_server(platform.folder, {"PLATFORM_TIMEOUT_SECONDS": 2}) as running:
         yield running
         assert_audit_passes(running)
-
-
-@pytest.fixture
-def http(server):
-    with HttpApi(server) as api:
-        yield api
 
 
 async def decline(request, handler):

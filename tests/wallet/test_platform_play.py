@@ -28,12 +28,6 @@ def server(platform, new_store_settings):
         assert_audit_passes(running)
 
 
-@pytest.fixture
-def http(server):
-    with HttpApi(server) as api:
-        yield api
-
-
 @pytest.fixture(params=PLAYS)
 def play(request, platform):
     return PLAYS[request.param](platform.session())
