@@ -6,7 +6,7 @@ from pathlib import Path
 
 from google.protobuf.descriptor import FileDescriptor
 
-from fairtable_server.tools.protos import proto_names, write_descriptors, write_stubs
+from fairtable.protoc import proto_names, write_descriptors, write_stubs
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"

@@ -11,7 +11,7 @@ from compile_protos import PROTOS
 from google.api import annotations_pb2
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
-from fairtable_server.tools.protos import write_descriptors
+from fairtable.protoc import write_descriptors
 
 
 def write_without_routes(file: Path) -> None:

@@ -11,8 +11,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+from fairtable.protoc import write_stubs
 from fairtable_server.games import ENTRY_POINT_GROUP
-from fairtable_server.tools.protos import write_stubs
 
 LIMBO = Path(__file__).parents[2] / "examples/limbo"
 GUIDE = LIMBO.parents[1] / "docs/writing-a-game.md"

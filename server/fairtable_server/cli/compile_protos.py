@@ -18,11 +18,14 @@ def compile_protos(protos: Path, out: Path, descriptors: Path | None) -> None:
 
     PROTOS/a/v1/b.proto becomes the module a.v1.b_pb2 in the folder OUT.
     """
-    from fairtable_server.tools.protos import write_descriptors, write_stubs
+    from fairtable.protoc import CompileError, write_descriptors, write_stubs
 
-    write_stubs(protos, out)
-    if descriptors:
-        write_descriptors(protos, descriptors)
+    try:
+        write_stubs(protos, out)
+        if descriptors:
+            write_descriptors(protos, descriptors)
+    except CompileError as error:
+        raise click.ClickException(str(error)) from None
 
 
 COMMANDS = [compile_protos]

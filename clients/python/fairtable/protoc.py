@@ -13,7 +13,9 @@ from typing import Any
 
 from google.protobuf.descriptor_pb2 import EnumDescriptorProto, FileDescriptorProto, FileDescriptorSet
 
-from fairtable_server.core.errors import SetupError
+
+class CompileError(Exception):
+    """protoc has already printed any details."""
 
 
 def proto_names(folder: Path) -> list[str]:
@@ -28,15 +30,15 @@ def _import_root(package: str) -> Path:
 
 def protoc(folder: Path, *options: str) -> None:
     if not (find_spec("grpc_tools") and find_spec("mypy_protobuf")):
-        raise SetupError("Compiling protos needs grpcio-tools and mypy-protobuf. Install fairtable[plugins].")
+        raise CompileError("Compiling protos needs grpcio-tools and mypy-protobuf. Install fairtable[plugins].")
     if not (names := proto_names(folder)):
-        raise SetupError(f"There is no .proto file in {folder}.")
+        raise CompileError(f"There is no .proto file in {folder}.")
     # Both packages keep the protos that others import beside their Python modules.
     includes = [f"-I{root}" for root in (folder, _import_root("fairtable"), _import_root("google.api"))]
     plugins_on_path = os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])}
     command = [sys.executable, "-m", "grpc_tools.protoc", *includes, *options, *names]
     if subprocess.run(command, env=plugins_on_path).returncode:
-        raise SetupError(f"The protos in {folder} do not compile.")
+        raise CompileError(f"The protos in {folder} do not compile.")
 
 
 def write_descriptors(folder: Path, file: Path) -> None:
@@ -60,7 +62,7 @@ def write_stubs(folder: Path, out: Path) -> None:
             f"--descriptor_set_out={descriptors}",
         )
         protos = FileDescriptorSet.FromString(descriptors.read_bytes()).file
-    # Importing the client needs its stubs, which may have been missing until now.
+    # This import needs the client's stubs, which may have been missing until now.
     from fairtable.comments import comments_beside, module_of
 
     for proto in protos:
