@@ -76,7 +76,7 @@ def test_limbo_shows_in_openapi_reflection_and_the_lobby(limbo):
 
 def test_the_guides_client_sample_plays_limbo(limbo):
     server, _ = limbo
-    sample = re.search(r"```python\n(from fairtable import .*?)```", GUIDE.read_text(), re.DOTALL)[1]
+    sample = re.search(r"```python plug-in\n(from fairtable import .*?)```", GUIDE.read_text(), re.DOTALL)[1]
     program = sample.replace("localhost:50051", f"127.0.0.1:{server.grpc_port}")
     printed = subprocess.check_output([sys.executable, "-c", program], env=clean_environment(server.env), timeout=60)
     assert int(printed) >= 100

@@ -15,7 +15,7 @@ CLIENT = Path(__file__).parents[2] / "clients/typescript"
 
 def test_the_guides_typescript_sample_plays_limbo(tmp_path):
     commands, program = re.search(
-        r"```sh\n(fairtable compile.*?)```.*?```js\n(.*?)```", GUIDE.read_text(), re.S
+        r"```sh plug-in\n(fairtable compile.*?)```.*?```js plug-in\n(.*?)```", GUIDE.read_text(), re.S
     ).groups()
     shutil.copytree(LIMBO / "protos", tmp_path / "protos")
     (modules := tmp_path / "node_modules").mkdir()

@@ -49,7 +49,7 @@ def write_coins(folder, name="coins", changes=()):
 
     Each change is a text in its files, and what to put there instead.
     """
-    blocks = dict(re.findall(r"```\w+\n(?://|#) (\S+)\n(.*?)```", GUIDE.read_text(), re.DOTALL))
+    blocks = dict(re.findall(r"```[\w -]+\n(?://|#) (\S+)\n(.*?)```", GUIDE.read_text(), re.DOTALL))
     for old, new in changes:
         assert any(old in text for text in blocks.values()), old
         blocks = {path: text.replace(old, new) for path, text in blocks.items()}
