@@ -10,9 +10,12 @@ from typing import Any, TextIO
 # A spreadsheet would run such text. It gets a leading apostrophe, as does text that could be taken for the result.
 _FORMULA = re.compile(r"'*[=+\-@\t\r\n＝＋－＠]")
 # Every row holds a commitment, and every header its name. The character beside it separates the cells.
-_SEPARATOR = re.compile(r'([,;\t|]) *"? *(?:[0-9a-f]{64}|server[ _]?seed[ _]?hash)', re.IGNORECASE)
+_COMMITMENT = re.compile("[0-9a-f]{64}")
+_SEPARATOR = re.compile(rf'([,;\t|]) *"? *(?:{_COMMITMENT.pattern}|server[ _]?seed[ _]?hash)', re.IGNORECASE)
 _JSON_START = re.compile(r"[\s\ufeff]*[{\[]")
 _DECIMAL_COMMA = re.compile(r"(\d+),(\d\d?)")
+# Columns that no draw or payout depends on. An export of release 0.1 has no `replay`.
+_OPTIONAL = ("time", "player", "opponent", "balance", "replay")
 _CENT = Decimal("0.01")
 
 
@@ -45,16 +48,22 @@ def read(text: str, is_money: dict[str, bool]) -> Iterator[tuple[int, dict[str, 
         for padded in lines:
             # No value of a row starts or ends in a space, not even a client seed.
             cells = [cell.strip() for cell in padded]
-            if "serverseedhash" in (names := list(map(_folded, cells))):
+            # This tells a row from a header, whatever its player chose as a name or a client seed.
+            has_commitment = any(map(_COMMITMENT.search, cells))
+            if not has_commitment and "serverseedhash" in (names := list(map(_folded, cells))):
                 columns = [known.get(name, "") for name in names]
-                if twice := [name for name in is_money if columns.count(name) > 1]:
-                    raise ValueError(f"line {lines.line_num} has two columns named {twice[0]}")
-            elif sum(map(bool, cells)) > 1:
-                # A line with less is empty, or a title.
+                for name in is_money:
+                    if (count := columns.count(name)) > 1 or (not count and name not in _OPTIONAL):
+                        raise ValueError(f"line {lines.line_num} must have one column named {name}, and has {count}")
+            elif has_commitment or sum(map(bool, cells)) > 1:
+                # Any other line is empty, or a title.
                 if any(columns[len(cells) :]):
                     raise ValueError(f"line {lines.line_num} has {len(cells)} cells, and a row has {len(columns)}")
                 named = zip(columns, cells, strict=False)
-                yield lines.line_num, {name: _value(cell, is_money[name]) for name, cell in named if name and cell}
+                yield (
+                    lines.line_num,
+                    {name: _value(name, cell, is_money[name]) for name, cell in named if name and cell},
+                )
     except csv.Error as error:
         raise ValueError(f"line {lines.line_num} is not CSV: {error}") from None
 
@@ -63,7 +72,9 @@ def _folded(name: str) -> str:
     return re.sub(r'[\s_"\ufeff]', "", name).lower()
 
 
-def _value(cell: str, money: bool) -> str:
+def _value(name: str, cell: str, money: bool) -> str:
+    if name == "nonce":
+        return cell.removesuffix(".0")
     if money and (amount := _DECIMAL_COMMA.fullmatch(cell)):
         return amount.expand(r"\1.\2")
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

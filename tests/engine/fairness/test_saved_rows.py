@@ -130,8 +130,19 @@ def with_decimal_commas(table):
         lambda table: rewritten([["", "note", *row[::-1]] for row in table]),
         lambda table: rewritten([[f" {name.upper()} " for name in table[0]], *table[1:]]),
         lambda table: rewritten([[*row, "more"] for row in table[1:]]),
+        lambda table: rewritten([*row[:3], f"{row[3]}.0", "serverSeedHash", *row[5:]] for row in table[1:]),
     ],
-    ids=["plain", "no header", "german", "tabs", "title and repeats", "columns moved", "capitals", "newer"],
+    ids=[
+        "plain",
+        "no header",
+        "german",
+        "tabs",
+        "title and repeats",
+        "columns moved",
+        "capitals",
+        "newer",
+        "odd cells",
+    ],
 )
 def test_a_whole_export_as_people_save_it(exports, rows, write):
     assert {row["game"] for row in rows} == set(GAMES) and rows[0]["clientSeed"] == AWKWARD_SEED
@@ -145,6 +156,9 @@ def test_a_broken_csv_row_is_named_by_its_line(exports):
         (second[:150], "line 3 has"),
         (second.replace(",4.79,", ",4.791,"), "line 3: stake must not have more than two"),
         (second.replace("roulette", "craps"), "line 3: is not a saved round"),
+        (";".join(next(csv.reader([second]))).replace(",", " "), "line 3 has 1 cells"),
+        (header.replace("payout", "paid"), "line 3 must have one column named payout, and has 0"),
+        (header.replace("player", "stake"), "line 3 must have one column named stake, and has 2"),
     ]:
         result = verify("-", stdin="\n".join([header, first, broken]).encode())
         assert result.exit_code == 2 and cause in result.stderr, result.output
