@@ -58,6 +58,8 @@ class Live:
 
     def values(self):
         def round_id():
+            if self.service == "VideoPokerService":
+                return API.call("video_poker.Deal", token=self.guest, betAmount=1)["roundId"]
             return play.round_with_safe_tiles(API, self.guest)[0]["roundId"]
 
         return {

@@ -4,13 +4,13 @@ Every one is called during an open round of each game. Then the rounds end, and 
 in all that was seen.
 """
 
-import base64
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
 from functools import partial
 from types import SimpleNamespace
 
+from fairtable_server.testing.contract.leaks import shows_seed
 from tests.engine.fairness import reference
 from tests.engine.fairness.support import COVERING_BETS, exchange
 from tests.support.api import METHODS, to_json
@@ -131,18 +131,6 @@ def values(reply):
     if isinstance(reply, dict | list):
         for part in reply.values() if isinstance(reply, dict) else reply:
             yield from values(part)
-
-
-def shows_seed(replies, seed):
-    """As text in either case, or in base64. A third of it is enough to count."""
-    text = to_json(replies).decode()
-    encoded = [
-        encode(form[shift:])[:24].decode()
-        for form in (seed.encode(), bytes.fromhex(seed))
-        for encode in (base64.b64encode, base64.urlsafe_b64encode)
-        for shift in range(3)
-    ]
-    return any(seed[start : start + 20] in text.lower() for start in (0, 20, 40)) or any(e in text for e in encoded)
 
 
 def shows_board(replies, mines):
