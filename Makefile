@@ -23,8 +23,8 @@ test: $(SETUP) ## Run every test that needs only Python
 test-install: $(SETUP) ## Serve from a wheel and from a git URL of the last commit, outside the checkout
 	$(BIN)/pytest -q tests/install/check_install.py
 
-test-released: $(SETUP) ## Check the protos and the server against the last release's protos and client (needs git)
-	$(BIN)/pytest -q tests/released/check_released.py
+test-released: $(SETUP) ## Check the server against the last release's protos, client and stores (needs git)
+	$(BIN)/pytest -q tests/released/check_released.py tests/released/check_upgrade.py
 
 check-vectors: $(SETUP) ## Reproduce the published draws in the files VECTORS through `fairtable verify`
 	PYTHONPATH=$$($(BIN)/python -m tests.support.plugins build/limbo) $(BIN)/python scripts/check_vectors.py $(VECTORS)

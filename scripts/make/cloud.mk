@@ -5,7 +5,7 @@ $(EMULATORS): scripts/emulators/requirements.txt
 	.venv-emulators/bin/pip install --quiet --no-deps -r $<
 	touch $@
 
-test: $(EMULATORS)
+test test-released: $(EMULATORS)
 
 .PHONY: run-cloud endpoints datastore-costs
 

@@ -1,12 +1,12 @@
 """Server seeds at rest, and client seeds as players type them."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
 import msgspec
 
 from fairtable_server.core import fair
+from fairtable_server.core.client_seeds import tidy_client_seed
 from fairtable_server.core.errors import invalid
 from fairtable_server.core.vault import Vault
 
@@ -38,7 +38,7 @@ def read_client_seed(typed: str, field: str = "client_seed") -> str:
     if not typed:
         return ""
     # Normalising a long run of combining marks takes quadratic time.
-    seed = unicodedata.normalize("NFC", typed.removeprefix("\ufeff").strip()[: 8 * MAX_CLIENT_SEED_LENGTH])
+    seed = tidy_client_seed(typed) if len(typed) <= 8 * MAX_CLIENT_SEED_LENGTH else typed
     if len(seed) > MAX_CLIENT_SEED_LENGTH:
         raise invalid(field, f"must be at most {MAX_CLIENT_SEED_LENGTH} characters")
     if _UNSHOWABLE.search(seed):

@@ -15,6 +15,7 @@ SEEDS = {
     "Persian": ("می\u200cخواهم\u200f", "می\u200cخواهم\u200f"),
     "soft hyphen": ("Glücks\u00adtag", "Glücks\u00adtag"),
     "pasted": ("\ufeff\u00a0cafe\u0301  noir\r\n", "café  noir"),
+    "pasted after a space": (" \ufeffx\ufeff", "x"),
 }
 
 

@@ -5,15 +5,15 @@ from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
-from fairtable.comments import comment
-from fairtable.contract import rule_of
+from fairtable.comments import comment, describe
+from fairtable.contract import must_be_given, rule_of
 from fairtable.spelling import JsonField, json_fields, json_name
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code
 from fairtable_server.transport.http.cookies import SESSION_COOKIE
 from fairtable_server.transport.http.errors import HTTP_STATUS
 from fairtable_server.transport.http.routes import http_bindings, path_pattern
-from fairtable_server.transport.openapi.schemas import Schema, Schemas, describe, must_be_given
+from fairtable_server.transport.openapi.schemas import Schema, Schemas
 
 # By an RPC's full name: its example requests, by title, in the JSON spelling.
 Examples = Mapping[str, Mapping[str, Mapping[str, Any]]]
