@@ -39,3 +39,14 @@ def test_the_examples_work_from_top_to_bottom(page, demo_server):
         if name == "PokerService_RedeemRecoveryCode":
             code = wait_for_mail(demo_server, "ada@example.com").value("Code")
             panel.locator("textarea").fill(f'{{"code": "{code}"}}')
+        replies[name] = execute(page, panel)
+        panel.locator(".opblock-summary-control").click()
+
+    assert len(replies) == sum(map(len, document["paths"].values()))
+    refused = {name: reply["error"]["reason"] for name, reply in replies.items() if "error" in reply}
+    lost = replies["MinesService_RevealTile"]["result"] == "mine"
+    # Only a restore withholds money.
+    assert refused.pop("AdminService_ResolveWithheld") == "NOT_WITHHELD"
+    assert refused == ({"MinesService_CashOut": "ROUND_OVER"} if lost else {})
+    assert errors == []
+    assert [url for url in requested if not url.startswith((demo_server.url, "data:"))] == []
