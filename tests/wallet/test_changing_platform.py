@@ -1,5 +1,6 @@
 """Players and open play belong to the platform that they came from, wherever that moves."""
 
+import json
 import shutil
 from contextlib import contextmanager
 
@@ -8,7 +9,7 @@ import pytest
 from tests.support.api import HttpApi
 from tests.support.platform import Platform
 from tests.support.server import wait_until
-from tests.wallet.steps import OPEN_PLAYS, SEEDED_PLAYS, assert_audit_passes
+from tests.wallet.steps import OPEN_PLAYS, SEEDED_PLAYS, DicePlay, MinesPlay, RoulettePlay, assert_audit_passes
 
 
 @contextmanager
@@ -90,3 +91,96 @@ def test_an_id_may_be_given_to_a_platform_before_it_moves(tmp_path):
         server.start()
     with served(tmp_path, platform_id="main") as (platform, _, api):
         assert_paid_once(platform, api, plays)
+
+
+@contextmanager
+def restarted_with_id(server, platform_id):
+    server.stop()
+    server.env["PLATFORM_ID"] = platform_id
+    with HttpApi(server.start()) as api:
+        yield api
+
+
+def dice_pages(api, token):
+    pages = [api.call("dice.ListBets", token=token, pageSize=2)]
+    while page_token := pages[-1].get("nextPageToken"):
+        pages.append(api.call("dice.ListBets", token=token, pageSize=2, pageToken=page_token))
+    return pages
+
+
+def rolls_by_pages(api, token):
+    return [roll for page in dice_pages(api, token) for roll in page["rolls"]]
+
+
+def test_rolls_made_before_the_id_was_set_are_listed_in_order_and_get_their_proof(tmp_path):
+    def roll(api, times):
+        return [DicePlay(token).start(api)["reference"] for _ in range(times)]
+
+    with served(tmp_path) as (platform, _, api):
+        old_url, token = platform.url, platform.session(1000)
+        made = roll(api, 2)
+    with served(tmp_path) as (platform, server, api):
+        made += roll(api, 3)
+        with restarted_with_id(server, old_url) as api:
+            made += roll(api, 2)
+            rolls = rolls_by_pages(api, token)
+            assert [each["reference"] for each in rolls] == made[::-1]
+            assert not any(each["proof"].get("serverSeed") for each in rolls)
+            assert DicePlay(platform.session(1000)).history(api) == []
+
+            api.call("dice.RotateSeed", token=token)
+            saved = []
+            for number, page in enumerate(dice_pages(api, token)):
+                saved.append(tmp_path / f"page{number}.json")
+                saved[-1].write_text(json.dumps(page, default=float))
+            verified = server.command("verify", *map(str, saved))
+            assert verified.returncode == 0, verified.stdout + verified.stderr
+            roll(api, 1)
+            newest, *rolls = rolls_by_pages(api, token)
+            assert not newest["proof"].get("serverSeed")
+            assert len({each["proof"]["serverSeed"] for each in rolls}) == 2
+        assert_audit_passes(server)
+
+
+def test_a_round_left_open_at_each_address_is_current_in_turn(tmp_path):
+    with served(tmp_path) as (platform, _, api):
+        old_url, token = platform.url, platform.session(1000)
+        (before := MinesPlay(token)).play(api)
+    with served(tmp_path) as (_, server, api):
+        (since := MinesPlay(token)).play(api)
+        with restarted_with_id(server, old_url) as api:
+            assert since.history(api)[0]["roundId"] == since.started["roundId"]
+            for play in (before, since):
+                assert api.call(play.current_rpc, token=token)["round"]["roundId"] == play.started["roundId"]
+                play.end(api)
+            assert "round" not in api.call(since.current_rpc, token=token)
+
+
+def test_a_bet_repeated_after_the_id_was_set_is_debited_once(tmp_path):
+    with served(tmp_path) as (platform, _, _):
+        old_url, token = platform.url, platform.session(1000)
+    with served(tmp_path) as (platform, server, api):
+        plays = [kind(token) for kind in (DicePlay, MinesPlay, RoulettePlay)]
+        first = [play.start(api) for play in plays]
+        with restarted_with_id(server, old_url) as api:
+            assert [play.start(api) for play in plays] == first
+        assert platform.movements(token).count(("debit", -500)) == len(plays)
+
+
+def test_a_list_of_old_urls_joins_a_platform_that_moved_twice(tmp_path):
+    urls, plays = [], {}
+    for _ in range(2):
+        with served(tmp_path) as (platform, _, api):
+            urls.append(platform.url)
+            plays |= open_plays(platform, api)
+    with served(tmp_path) as (platform, server, api):
+        plays |= open_plays(platform, api)
+        # The first attempt leaves one out, so a platform that has taken in another is itself merged.
+        with restarted_with_id(server, urls[1]):
+            pass
+        with restarted_with_id(server, f"{urls[0]} , {urls[1].upper()}/,") as api:
+            for play in plays:
+                if round_id := play.started.get("roundId"):
+                    assert api.call(play.current_rpc, token=play.token)["round"]["roundId"] == round_id
+            assert_paid_once(platform, api, plays)
+        assert_audit_passes(server)

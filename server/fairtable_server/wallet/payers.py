@@ -4,7 +4,8 @@ A platform's token may expire between a request and its repeat. The repeat must 
 money has moved. So the store remembers for a while whose token it was, and such a token can do nothing but that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
 
 from fairtable_server.core.errors import Refusal
 from fairtable_server.core.time import DAY_MS, HOUR_MS
@@ -12,6 +13,10 @@ from fairtable_server.ports.store import Address, Transaction
 from fairtable_server.runtime.context import Context
 from fairtable_server.runtime.expiry import Expiring
 from fairtable_server.wallet.cashier import Cashier, Holder
+from fairtable_server.wallet.platforms import PLATFORMS_KEY, KnownPlatforms
+
+# Platforms are merged only as a cashier starts, so one read serves it for life.
+_platforms_of: WeakKeyDictionary[Cashier, KnownPlatforms] = WeakKeyDictionary()
 
 
 class KnownToken(Expiring, frozen=True):
@@ -24,18 +29,29 @@ class KnownToken(Expiring, frozen=True):
 
 class Payer:
     def __init__(
-        self, context: Context, holder: Holder, request_id: str, asked: bytes, token_refusal: Refusal | None = None
+        self,
+        context: Context,
+        holder: Holder,
+        request_id: str,
+        asked: bytes,
+        token_refusal: Refusal | None = None,
+        formerly: Sequence[str] = (),
     ) -> None:
         self.holder = holder
         self._clock = context.clock
         self._request = context.request_ids.request(holder.owner, request_id, asked)
+        # The first request may have come before a merge of platforms.
+        self._claims = [self._request]
+        for owner in formerly:
+            self._claims.append(context.request_ids.request(owner, request_id, asked))
         self._token_refusal = token_refusal
         remembered = holder.wallet == "platform" and self._request.address
         self._token_key = _token_key(context, holder.token) if remembered else ""
 
     @property
     def reads(self) -> tuple[Address | None, ...]:
-        return self._request.address, (KnownToken, self._token_key) if self._token_key else None
+        token = (KnownToken, self._token_key) if self._token_key else None
+        return *[claim.address for claim in self._claims], token
 
     def recall(self, tx: Transaction, stands: Callable[[bytes], object]) -> bytes | None:
         """The first answer, if there is one. An answer that no longer `stands` frees the id."""
@@ -44,8 +60,9 @@ class Payer:
             answer, _, token_key = kept.partition(b"\n")
             return (self._token_refusal is None or token_key.decode() == self._token_key) and bool(stands(answer))
 
-        if (kept := self._request.recall(tx, usable)) is not None:
-            return kept.partition(b"\n")[0]
+        for claim in self._claims:
+            if (kept := claim.recall(tx, usable)) is not None:
+                return kept.partition(b"\n")[0]
         if self._token_refusal:
             raise self._token_refusal
         return None
@@ -64,9 +81,19 @@ def _token_key(context: Context, token: str) -> str:
     return context.vault.sign(f"wallet token {token}")
 
 
+async def former_owners(context: Context, cashier: Cashier, holder: Holder) -> list[str]:
+    """Who this player was while their platform, having moved, was taken for another."""
+    if holder.wallet != "platform":
+        return []
+    if (known := _platforms_of.get(cashier)) is None:
+        known = _platforms_of[cashier] = await context.store.get(KnownPlatforms, PLATFORMS_KEY) or KnownPlatforms()
+    return known.former_owners(holder.player_id, holder.owner)
+
+
 async def identify_payer(context: Context, cashier: Cashier, token: str, request_id: str, asked: bytes) -> Payer:
     try:
-        return Payer(context, await cashier.identify(token, to_debit=True), request_id, asked)
+        holder = await cashier.identify(token, to_debit=True)
+        return Payer(context, holder, request_id, asked, None, await former_owners(context, cashier, holder))
     except Refusal as refusal:
         if refusal.reason != "INVALID_TOKEN" or not request_id.strip():
             raise

@@ -1,7 +1,7 @@
 """Which platform the settings mean. Players and money belong to the platform that they came from.
 
 A platform is known by its PLATFORM_URL until it is given a PLATFORM_ID. The store remembers every name under which it
-has been served, so an id may be set before a move or after it.
+has been served, so an id may be set before a move or after it. Platforms that turn out to be one are merged.
 """
 
 from typing import NamedTuple
@@ -20,6 +20,8 @@ class KnownPlatform(msgspec.Struct, frozen=True):
     names: tuple[str, ...]
     # Whether it has been served under a PLATFORM_ID. Another id at the same address is then another platform.
     has_id: bool = False
+    # The numbers of the platforms that turned out to be this one. What was played there stays under those numbers.
+    merged: tuple[int, ...] = ()
 
 
 class KnownPlatforms(Record, frozen=True):
@@ -29,6 +31,13 @@ class KnownPlatforms(Record, frozen=True):
 
     key: str = PLATFORMS_KEY
     platforms: tuple[KnownPlatform, ...] = ()
+
+    def former_owners(self, player_id: str, owner: str) -> list[str]:
+        """Who this player was on each platform that has been merged into theirs."""
+        for number, platform in enumerate(self.platforms):
+            if platform.merged and owner_key("platform", player_id, number) == owner:
+                return [owner_key("platform", player_id, former) for former in platform.merged]
+        return []
 
 
 class PlatformIdentity(NamedTuple):
@@ -46,28 +55,29 @@ def platform_name(url_or_id: str) -> str:
 def recognise(tx: Transaction, url: str, platform_id: str) -> PlatformIdentity:
     stored = tx.get(KnownPlatforms, PLATFORMS_KEY) or KnownPlatforms()
     known = list(stored.platforms)
-    address, name = platform_name(url), platform_name(platform_id or url)
 
     def find(wanted: str) -> int | None:
         return next((number for number, each in reversed(list(enumerate(known))) if wanted in each.names), None)
 
-    number, at_address = find(name), find(address)
-    names = {name}
-    if at_address is None:
-        names.add(address)
-    elif not known[at_address].has_id:
-        # It was served here without an id, so this id names that same platform.
-        names.update(known[at_address].names)
-        known[at_address] = KnownPlatform(())
-        number = at_address if number is None else number
-    if number is None:
-        number = len(known)
+    # A name that the store knows is taken whole, since a URL may hold a comma.
+    listed = [platform_id] if find(platform_name(platform_id)) is not None else platform_id.split(",")
+    ids = [platform_name(each.strip()) for each in listed if each.strip()]
+    address = platform_name(url)
+    at_address = find(address)
+    # If it was served here without an id, these ids name that same platform.
+    wanted = ids if ids and at_address is not None and known[at_address].has_id else [*ids, address]
+    number, *others = list(dict.fromkeys(found for found in map(find, wanted) if found is not None)) or [len(known)]
+    if number == len(known):
         known.append(KnownPlatform(()))
-    names.update(known[number].names)
-    known[number] = KnownPlatform(tuple(sorted(names)), known[number].has_id or bool(platform_id))
+    names, merged = {*wanted, *known[number].names}, known[number].merged
+    for other in others:
+        names.update(known[other].names)
+        merged += (other, *known[other].merged)
+        known[other] = KnownPlatform(())
+    known[number] = KnownPlatform(tuple(sorted(names)), known[number].has_id or bool(ids), merged)
     if tuple(known) != stored.platforms:
         tx.put(KnownPlatforms(platforms=tuple(known)))
-    return PlatformIdentity(name, frozenset(names), number)
+    return PlatformIdentity(wanted[0], frozenset(names), number)
 
 
 async def wallet_owners(store: Store, player: str) -> list[str]:

@@ -35,9 +35,7 @@ class InstantBets(WalletPlay[Bet, Outcome]):
 
         def rotate(tx: Transaction) -> pb.SeedChangeForm:
             seat = self._seat(holder, tx)
-            self._require_free(tx, seat)
-            rotated = replace(seat, seed=new_seed(house.vault), revealed_count=seat.round_count)
-            tx.put(rotated)
+            rotated = self._retire_seed(tx, seat)
             return pb.SeedChangeForm(
                 ok=True,
                 revealed_server_seed=seed_text(house.vault, seat.seed),
@@ -49,7 +47,18 @@ class InstantBets(WalletPlay[Bet, Outcome]):
             tx.prefetch(request.address, (Seat, seat_key(holder.owner, self.game)))
             return request.once(tx, pb.SeedChangeForm, partial(rotate, tx))
 
+        for key in await self._former_seat_keys(holder):
+            await house.store.run(partial(self._retire_former_seed, key))
         return await house.store.run(rotate_once)
+
+    def _retire_seed(self, tx: Transaction, seat: Seat) -> Seat:
+        self._require_free(tx, seat)
+        tx.put(rotated := replace(seat, seed=new_seed(self._house.vault), revealed_count=seat.round_count))
+        return rotated
+
+    def _retire_former_seed(self, key: str, tx: Transaction) -> None:
+        if (seat := tx.get(Seat, key)) and seat.revealed_count < seat.round_count:
+            self._retire_seed(tx, seat)
 
     def _require_free(self, tx: Transaction, seat: Seat) -> None:
         # Otherwise a player could reveal the seed, and empty the wallet if the bet would lose.

@@ -1,5 +1,6 @@
 """Rounds of several moves. A player has one open round in each game, and its id alone authorises play."""
 
+from functools import partial
 from typing import Generic, NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -92,7 +93,15 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             open_round = self._if_open(self._last_round(tx, seat))
             return Current(holder.balance_cents, open_round, seat.seed.commitment, seat.client_seed)
 
-        return await self._house.store.run(read)
+        current = await self._house.store.run(read)
+        for key in await self._former_seat_keys(holder):
+            if current.open_round is None:
+                current = current._replace(open_round=await self._house.store.run(partial(self._open_at, key)))
+        return current
+
+    def _open_at(self, key: str, tx: Transaction) -> Played[Bet, Shown] | None:
+        seat = tx.get(Seat, key)
+        return self._if_open(self._last_round(tx, seat)) if seat else None
 
     def _require_free(self, tx: Transaction, seat: Seat) -> None:
         last = self._last_round(tx, seat)

@@ -13,6 +13,7 @@ from fairtable_server.engine.house import House
 from fairtable_server.engine.offer import Offer
 from fairtable_server.engine.played import Played
 from fairtable_server.engine.replay import Replay, Rulebook, to_text
+from fairtable_server.engine.rounds.history import newest_rounds
 from fairtable_server.engine.rounds.records import Round, Seat, seat_key
 from fairtable_server.engine.rounds.showing import replay_round, show_round
 from fairtable_server.engine.rules import Bet, Shown
@@ -22,7 +23,7 @@ from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import RecordDamaged, Transaction, require
 from fairtable_server.runtime.request_ids import fingerprint
 from fairtable_server.wallet.cashier import Holder, OnceDebited
-from fairtable_server.wallet.payers import identify_payer
+from fairtable_server.wallet.payers import former_owners, identify_payer
 
 
 class TokenForm(Protocol):
@@ -96,11 +97,18 @@ class WalletPlay(Offer[Bet, Shown], ABC):
 
     async def history(self, form: PageForm, call: Call) -> tuple[list[Played[Bet, Shown]], str]:
         """A page, newest first, and the next page's token."""
-        house = self._house
-        key = seat_key((await self._identify(form, call)).owner, self.game)
-        records, token = await house.pager.newest_first(Round, "by_player", f"{key}/", form.page_size, form.page_token)
-        seat = await house.store.get(Seat, key) if self._rulebook.is_instant else None
-        return [self._show(record, seat) for record in records], token
+        house, instant = self._house, self._rulebook.is_instant
+        holder = await self._identify(form, call)
+        keys = [seat_key(holder.owner, self.game), *await self._former_seat_keys(holder)]
+        records, token = await newest_rounds(house, keys, form.page_size, form.page_token, one_seat_a_page=instant)
+        if not instant:
+            return [self._show(record) for record in records], token
+        seats = {key: await house.store.get(Seat, key) for key in keys}
+        return [self._show(record, seats[seat_key(record.stake.owner, self.game)]) for record in records], token
+
+    async def _former_seat_keys(self, holder: Holder) -> list[str]:
+        """Where the player sat on platforms that were merged into theirs. No new round starts there."""
+        return [seat_key(owner, self.game) for owner in await former_owners(self._house, self._house.cashier, holder)]
 
     async def _identify(self, form: TokenForm, call: Call) -> Holder:
         return await self._house.cashier.identify(form.token or call.bearer)
