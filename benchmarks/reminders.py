@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.app.casino import build_casino
@@ -61,6 +62,9 @@ async def measure(game_count, folder):
     keys = {name: secrets.token_hex(32) for name in ("secret_key", "jwt_secret", "operator_token")}
     settings = Settings(_env_file=None, rate_limit_per_hour=10**9, store="embedded", data_dir=folder, **keys)
     store, tasks, now_ms = open_store(settings), Tasks(), system_clock()
+    # Or else the hours that are skipped below would be doubted as jumps of the wall clock.
+    monotonic = patch("fairtable_server.core.time.monotonic_ms", lambda: now_ms)
+    monotonic.start()
     casino = build_casino(settings, store, tasks, None, lambda: now_ms)
     poker = PokerServicer(casino.house)
     try:
@@ -75,6 +79,7 @@ async def measure(game_count, folder):
         print(f"  as their reminders end: {await timed_run(casino, tasks, 0)}")
         print(f"  from then on:           {await timed_run(casino, tasks, 0)}")
     finally:
+        monotonic.stop()
         await store.close()
 
 

@@ -1,6 +1,7 @@
 """The casino inside the test's own process, on a clock that the test sets. No job runs unless it is asked to."""
 
 import asyncio
+from unittest.mock import patch
 
 from google.protobuf.message_factory import GetMessageClass
 from pydantic import SecretStr
@@ -36,17 +37,25 @@ class InProcess:
         data_dir.mkdir(parents=True, exist_ok=True)
         self._settings = settings_for(data_dir, secrets)
         self._runner = asyncio.Runner()
+        # Moving `now_ms` lets time pass. Setting this makes the wall clock wrong.
+        self.clock_error_ms = 0
+        self._monotonic = patch("fairtable_server.core.time.monotonic_ms", lambda: self.now_ms)
 
     def __enter__(self):
         async def start():
             self.store = open_store(self._settings)
-            self.casino = build_casino(self._settings, self.store, LocalTasks(), None, lambda: self.now_ms)
+            self.casino = build_casino(self._settings, self.store, LocalTasks(), None, self._wall_clock)
             await claim_store(self.store, self.casino.house.vault, False, self.casino.house.jwt_secret)
 
+        self._monotonic.start()
         self._runner.run(start())
         return self
 
+    def _wall_clock(self):
+        return self.now_ms + self.clock_error_ms
+
     def __exit__(self, *_):
+        self._monotonic.stop()
         self._runner.run(self.store.close())
         self._runner.close()
 

@@ -1,18 +1,17 @@
 """A real server whose wall clock jumps 30 days ahead for a moment, with open play on a platform."""
 
 import sys
-from contextlib import suppress
 
 import pytest
 
 from tests.office.steps import admin, every
-from tests.support.api import HttpApi, Refused
+from tests.support.api import HttpApi
 from tests.support.metrics import scrape
 from tests.support.platform import Platform, fail_before
-from tests.support.play import guest, wallet_balance
+from tests.support.play import bet, guest, wallet_balance
 from tests.support.server import OPERATOR_TOKEN, Server, wait_until
 from tests.wallet import wrong_clock
-from tests.wallet.steps import OPEN_PLAYS, assert_audit_passes
+from tests.wallet.steps import OPEN_PLAYS, DicePlay, RoulettePlay, assert_audit_passes
 
 LAUNCHER = (sys.executable, wrong_clock.__file__)
 GAUGE = "fairtable_unsettled_oldest_seconds"
@@ -35,9 +34,7 @@ def test_retries_resume_once_the_clock_is_right(tmp_path, restart):
             # The platform refuses calls that are signed with such a time, so each credit is saved for a retry.
             (tmp_path / "jump").touch()
             for play in plays:
-                # The job may have taken it for idle first.
-                with suppress(Refused):
-                    play.end(api)
+                play.end(api)
             wait_until(lambda: len(every(api, "ListUnsettled", "plays")) == len(plays))
             for play in plays:
                 platform.disturb(play.token, "credit", fail_before)
@@ -74,3 +71,38 @@ def test_play_that_was_touched_during_the_jump_still_goes_idle(tmp_path):
             what="idle settlement",
         )
         assert_audit_passes(server)
+
+
+def test_open_play_outlasts_the_jump(tmp_path):
+    with Server(tmp_path, "--demo", launcher=LAUNCHER) as server, HttpApi(server) as api:
+        plays = [kind(guest(api)) for kind in OPEN_PLAYS.values()]
+        for play in plays:
+            play.start(api)
+        (tmp_path / "jump").touch()
+        settle(api)
+        (tmp_path / "jump").unlink()
+        settle(api)
+        assert [wallet_balance(api, play.token) for play in plays] == [95] * len(plays)
+        mines, roulette, video_poker = plays
+        assert all("round" in api.call(play.current_rpc, token=play.token) for play in (mines, video_poker))
+        roulette.end(api)
+        assert wallet_balance(api, roulette.token) == 100
+        assert_audit_passes(server)
+
+
+@pytest.mark.parametrize("game", ["dice", "roulette"])
+def test_a_bet_made_during_the_jump_is_in_the_totals_and_exports(tmp_path, game):
+    with Server(tmp_path, "--demo", launcher=LAUNCHER) as server, HttpApi(server) as api:
+        token = guest(api)
+        session_id = RoulettePlay(token).start(api)["sessionId"]
+        (tmp_path / "jump").touch()
+        if game == "dice":
+            DicePlay(token).start(api)
+        else:
+            api.call("roulette.Spin", session_id, bets=[bet(5, "odd")])
+        (tmp_path / "jump").unlink()
+
+        totals = admin(api, "GetTotals", game=game)
+        assert not totals["incomplete"] and [(each["rounds"], each["stake"]) for each in totals["games"]] == [(1, 5)]
+        assert server.command("export", "rounds").stdout.count(f'"{game}"') == 1
+        assert server.command("export", "ledger", "--game", game).stdout.count('"debit"') == 1

@@ -3,13 +3,14 @@
 import io
 import sys
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 
 import click
 
 from fairtable_server.cli import csv_rows
 from fairtable_server.cli.calling import Reply, Server, calls_server
+from fairtable_server.core.time import SKEW_MS
 
 # Each export's RPC, and the list in its reply.
 _SOURCES = {"rounds": ("ExportRounds", "rounds"), "ledger": ("ExportLedger", "movements")}
@@ -18,7 +19,7 @@ _SOURCES = {"rounds": ("ExportRounds", "rounds"), "ledger": ("ExportLedger", "mo
 @click.command()
 @click.argument("what", type=click.Choice(list(_SOURCES), case_sensitive=False))
 @click.option("--since", metavar="TIME", help="An ISO 8601 date or time, in UTC unless it has an offset. Included.")
-@click.option("--until", metavar="TIME", help="Not included.  [default: now]")
+@click.option("--until", metavar="TIME", help="Not included.  [default: now, or no end if play is dated in the future]")
 @click.option("--game", help="Only this game.")
 @click.option(
     "--format", "style", type=click.Choice(["csv", "jsonl"], case_sensitive=False), default="csv", show_default=True
@@ -32,8 +33,7 @@ def export(server: Server, what: str, since: str | None, until: str | None, game
     from fairtable.spelling import is_decimal, json_fields
 
     rpc, items = _SOURCES[what]
-    # A fixed end keeps the export from chasing live play.
-    until = until or datetime.now(UTC).isoformat()
+    until = until or _default_end(server, rpc, items)
     pages = server.pages(f"admin.{rpc}", since=since, until=until, game=game, page_size=500)
     # Nothing is printed until the server has accepted the request.
     rows = chain.from_iterable(page[items] for page in chain([next(pages)], pages))
@@ -45,6 +45,18 @@ def export(server: Server, what: str, since: str | None, until: str | None, game
         fields = json_fields(reply.fields_by_name[items].message_type)
         _write_csv(rows, {field.name: is_decimal(field.members[0]) for field in fields})
     sys.stdout.flush()
+
+
+def _default_end(server: Server, rpc: str, items: str) -> str | None:
+    """A fixed end keeps the export from chasing live play, but would leave out what a wrong clock dated after it."""
+    now = datetime.now(UTC)
+    soon = now + timedelta(milliseconds=SKEW_MS)
+    if any(page[items] for page in server.pages(f"admin.{rpc}", since=soon.isoformat(), page_size=1)):
+        return None
+    # A session is found by when it was last active, so only the totals show its bets that lie further ahead.
+    if items == "rounds" and any(day["day"] > str(soon.date()) for day in server.call("admin.GetTotals")["days"]):
+        return None
+    return now.isoformat()
 
 
 def _write_csv(rows: Iterable[Reply], is_money: dict[str, bool]) -> None:

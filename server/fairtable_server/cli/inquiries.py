@@ -69,7 +69,7 @@ def actions(server: Server, limit: int) -> None:
 
 @click.command()
 @click.option("--first-day", metavar="DATE", help="In UTC.  [default: 30 days before the last]")
-@click.option("--last-day", metavar="DATE", help="Included.  [default: today]")
+@click.option("--last-day", metavar="DATE", help="Included.  [default: today, and any later day]")
 @click.option("--game", help="Only this game.")
 @calls_server
 def totals(server: Server, first_day: str | None, last_day: str | None, game: str | None) -> None:

@@ -41,8 +41,9 @@ class CautiousClock:
     # 2025-01-01, which is before anything was stored.
     _LONG_AGO_MS = 1_735_689_600_000
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, warm_up_ms: int = WARM_UP_MS) -> None:
         self._clock = clock
+        self._warm_up_ms = warm_up_ms
         self._started_ms = monotonic_ms()
         # The wall clock less the monotonic one, when it was last believed.
         self._offset_ms = clock() - self._started_ms
@@ -54,7 +55,7 @@ class CautiousClock:
             self._ahead_since_ms = steady_ms
         if wall_ms - steady_ms <= self._offset_ms + SECOND_MS or steady_ms >= self._ahead_since_ms + self.DOUBT_MS:
             self._offset_ms, self._ahead_since_ms = wall_ms - steady_ms, None
-        if steady_ms < self._started_ms + self.WARM_UP_MS:
+        if steady_ms < self._started_ms + self._warm_up_ms:
             return min(wall_ms, self._LONG_AGO_MS)
         return steady_ms + self._offset_ms
 

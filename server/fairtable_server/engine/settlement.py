@@ -2,16 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from msgspec.structs import replace
 
 from fairtable_server.core.batches import batches
 from fairtable_server.core.errors import Refusal
 from fairtable_server.core.ids import is_reference
-from fairtable_server.core.time import MINUTE_MS, sortable
+from fairtable_server.core.time import MINUTE_MS, CautiousClock, is_ahead, sortable
 from fairtable_server.core.vault import BrokenSeal
 from fairtable_server.engine.house import House
 from fairtable_server.engine.replay import Rulebook
@@ -28,8 +28,24 @@ REVIEW_DELAY_MS = MINUTE_MS
 _LANES = 8
 _FINISHED_AT_ONCE = 60
 
+
+class Moment(NamedTuple):
+    """When a review happens. Just after the wall clock has jumped ahead, less time has surely passed than it shows."""
+
+    now_ms: int
+    surely_past_ms: int
+
+    def next_idle_check_ms(self, active_ms: int, idle_ms: int) -> int | None:
+        """None if play that was last active then is idle."""
+        idle_at_ms = active_ms + idle_ms
+        if self.now_ms < idle_at_ms:
+            return idle_at_ms
+        left_ms = idle_at_ms - self.surely_past_ms
+        return self.now_ms + min(left_ms, idle_ms) if left_ms > 0 else None
+
+
 # Returns the record with its next `review_ms`, and any play to count. It is harmless when called early.
-Review = Callable[[House, Rulebook[Any, Any], S, int], tuple[S, Sequence[Tally]]]
+Review = Callable[[House, Rulebook[Any, Any], S, Moment], tuple[S, Sequence[Tally]]]
 # One transaction over some records, given their keys and a lane. It returns those that now wait for the wallet.
 _Step = Callable[[Sequence[str], int, Transaction], list[S]]
 
@@ -65,6 +81,10 @@ class Settlement(Generic[S]):
         self._rulebooks = rulebooks
         self._review = review
         self._batch_size = batch_size
+        # With a warm-up, idle players would wait for their money after every restart.
+        self._cautious_clock = CautiousClock(house.clock, warm_up_ms=0)
+        # The furthest that the wall clock has been seen since the last jump was undone.
+        self._latest_ms = house.clock()
 
     def jobs(self) -> list[Job]:
         return [
@@ -78,23 +98,26 @@ class Settlement(Generic[S]):
         """Brings the totals up to date, without the review's delay or any wallet call. False if time ran out."""
         deadline = time.monotonic() + seconds
         before = sortable(self._house.clock() + REVIEW_DELAY_MS + 1)
-        async for page in scan_pages(
-            self._house.store, self._kind, "by_review", before=before, page_size=SWEEP_PAGE_SIZE
-        ):
-            if time.monotonic() > deadline:
-                return False
-            await self._review_page(page)
+        due = scan_pages(self._house.store, self._kind, "by_review", before=before, page_size=SWEEP_PAGE_SIZE)
+        for pages in (due, self._misdated_reviews()):
+            async for page in pages:
+                if time.monotonic() > deadline:
+                    return False
+                await self._review_page(page)
         return True
 
     async def _count_all(self, _: str) -> None:
         await self.count(SWEEP_SECONDS)
 
     async def _review_due(self, argument: str) -> None:
+        # Both notice only the jumps during which they are read.
+        self._cautious_clock()
+        self._latest_ms = max(self._latest_ms, self._house.clock())
         kind_name, _, references = argument.partition(" ")
         if not argument:
             await self._sweep("by_review", self._review_page)
         elif kind_name == self._kind.kind_name:
-            await self._attend(list(filter(is_reference, references.split())), self._review_batch, self._pay_or_book)
+            await self._review_keys(list(filter(is_reference, references.split())))
 
     async def _retry_due(self, argument: str) -> None:
         kind_name, _, reference = argument.partition("/")
@@ -108,13 +131,25 @@ class Settlement(Generic[S]):
         if argument:
             return
         house = self._house
-        for index, longest_ms, handle in (
-            ("by_retry", house.cashier.longest_wait_ms, self._retry_page),
-            ("by_review", house.policy.idle_ms + REVIEW_DELAY_MS, self._review_page),
-        ):
-            after = sortable(house.clock() + longest_ms + 1)
-            async for page in scan_pages(house.store, self._kind, index, after=after, page_size=SWEEP_PAGE_SIZE):
-                await handle(page)
+        now_ms = house.clock()
+        after = sortable(now_ms + house.cashier.longest_wait_ms + 1)
+        async for page in scan_pages(house.store, self._kind, "by_retry", after=after, page_size=SWEEP_PAGE_SIZE):
+            await self._retry_page(page)
+        async for page in self._misdated_reviews():
+            await self._review_page(page)
+        self._latest_ms = now_ms
+
+    async def _misdated_reviews(self) -> AsyncIterator[list[S]]:
+        """Reviews that lie too far ahead. Once the clock has been seen to go back, any that is not due may be one."""
+        house = self._house
+        now_ms = house.clock()
+        longest_ms = REVIEW_DELAY_MS + (0 if is_ahead(self._latest_ms, now_ms) else house.policy.idle_ms)
+        after = sortable(now_ms + longest_ms + 1)
+        # A review may move its record further along this scan.
+        seen: set[str] = set()
+        async for page in scan_pages(house.store, self._kind, "by_review", after=after, page_size=SWEEP_PAGE_SIZE):
+            yield [record for record in page if record.key not in seen]
+            seen.update(record.key for record in page)
 
     async def _sweep(self, index: str, handle: Callable[[list[S]], Awaitable[None]]) -> None:
         failures: list[Exception] = []
@@ -133,7 +168,10 @@ class Settlement(Generic[S]):
             raise failures[0]
 
     async def _review_page(self, page: list[S]) -> None:
-        await self._attend([record.key for record in page], self._review_batch, self._pay_or_book)
+        await self._review_keys([record.key for record in page])
+
+    async def _review_keys(self, keys: list[str]) -> None:
+        await self._attend(keys, partial(self._review_batch, self._cautious_clock()), self._pay_or_book)
 
     async def _retry_page(self, page: list[S]) -> None:
         await self._attend([record.key for record in page], self._take_over_batch, self._house.cashier.deliver)
@@ -188,15 +226,15 @@ class Settlement(Generic[S]):
         tx.prefetch(*((self._kind, key) for key in keys))
         return [record for key in keys if (record := tx.get(self._kind, key))]
 
-    def _review_batch(self, keys: Sequence[str], lane: int, tx: Transaction) -> list[S]:
-        now_ms = self._house.clock()
+    def _review_batch(self, surely_past_ms: int, keys: Sequence[str], lane: int, tx: Transaction) -> list[S]:
+        moment = Moment(self._house.clock(), surely_past_ms)
         owing: list[S] = []
         tallies: list[tuple[str, Tally]] = []
         for stored in self._read(tx, keys):
             # While replicas are being replaced, a newer one may serve a game that this one lacks.
             if stored.review_ms is None or (rulebook := self._rulebooks.get(stored.game)) is None:
                 continue
-            record, counted = self._review(self._house, rulebook, stored, now_ms)
+            record, counted = self._review(self._house, rulebook, stored, moment)
             tallies += [(record.game, tally) for tally in counted]
             if record != stored:
                 tx.put(record)

@@ -36,7 +36,9 @@ async def totals(house: House, games: Sequence[Game], play: PlayComponent, form:
     returns = {game.name: game.return_to_player for game in games if game.return_to_player and asked in ("", game.name)}
     by_day: defaultdict[tuple[str, str], list[DayTotal]] = defaultdict(list)
     by_game: dict[str, list[DayTotal]] = {game: [] for game in returns}
-    async for page in scan_pages(house.store, DayTotal, after=str(first), before=f"{last}{LAST_CHARACTER}"):
+    # With no last day, play that a wrong clock dated in the future is included.
+    before = f"{last}{LAST_CHARACTER}" if form.last_day.strip() else LAST_CHARACTER
+    async for page in scan_pages(house.store, DayTotal, after=str(first), before=before):
         for lane in page:
             if not asked and lane.game not in returns:
                 # Its plug-in has been removed.

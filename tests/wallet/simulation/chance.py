@@ -40,6 +40,7 @@ def run_seeded(seed, main):
         loop = runner.get_loop()
         for name, stand_in in (
             ("time.monotonic", loop.time),
+            ("fairtable_server.core.time.monotonic_ms", lambda: int(loop.time() * 1000)),
             ("time.time", lambda: START_SECONDS + loop.time()),
             ("secrets.token_bytes", secure.randbytes),
             ("os.urandom", secure.randbytes),

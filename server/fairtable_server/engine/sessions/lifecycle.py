@@ -15,6 +15,7 @@ from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed
 from fairtable_server.engine.sessions import tokens
 from fairtable_server.engine.sessions.records import Session, SessionPlay, UsedToken, token_key
 from fairtable_server.engine.sessions.showing import SESSION_TOKEN, SessionView, show_session
+from fairtable_server.engine.settlement import Moment
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Address, Transaction
 from fairtable_server.runtime.request_ids import Request, fingerprint, read_request_id, require_same_request
@@ -180,16 +181,17 @@ class Sessions:
 
 
 def review_session(
-    house: House, _: Rulebook[Any, Any], session: Session, now_ms: int
+    house: House, _: Rulebook[Any, Any], session: Session, moment: Moment
 ) -> tuple[Session, Sequence[Tally]]:
     """Hands over the bets to count, and ends the session if it has gone idle."""
+    now_ms = moment.now_ms
     active_ms = min(session.active_ms, now_ms)
-    idle_at_ms = active_ms + house.policy.idle_ms
-    if session.live and now_ms >= idle_at_ms:
+    check_ms = moment.next_idle_check_ms(active_ms, house.policy.idle_ms)
+    if session.live and check_ms is None:
         session = end_without_player(house, session, now_ms)
     waits = session.live or (session.stake is not None and session.stake.state == "debiting")
     reviewed = replace(
-        session, uncounted=(), active_ms=active_ms, review_ms=max(idle_at_ms, now_ms + 1) if waits else None
+        session, uncounted=(), active_ms=active_ms, review_ms=(check_ms or now_ms + 1) if waits else None
     )
     return reviewed, () if session.testing else session.uncounted
 

@@ -638,7 +638,7 @@ class GetTotalsForm(_message.Message):
     first_day: _builtins.str
     """Such as `2030-01-31`, in UTC. 30 days before the last unless given."""
     last_day: _builtins.str
-    """Included. Today unless given."""
+    """Included. Today, and any later day that has play, unless given."""
     game: _builtins.str
     """Every game unless given."""
     def __init__(
