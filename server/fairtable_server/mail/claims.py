@@ -24,6 +24,11 @@ class Claim(NamedTuple):
     mailbox_key: str
     taken_ms: int
 
+    @property
+    def allowance_key(self) -> str:
+        """That of the Mailbox in which the mail is counted."""
+        return f"{self.mailbox_key}/unasked" if self.mail.unasked else self.mailbox_key
+
 
 class Taken(NamedTuple):
     claims: list[Claim]
@@ -56,10 +61,11 @@ class Claims:
                     due.append((mail, self._prepare(mail, now_ms)))
                 except ValueError:
                     taken.closed[key] = "rejected"
-        tx.prefetch(*((Mailbox, claim.mailbox_key) for _, claim in due))
+        tx.prefetch(*((Mailbox, key) for _, claim in due for key in {claim.mailbox_key, claim.allowance_key}))
         for mail, claim in due:
             try:
                 mailbox = tx.get(Mailbox, claim.mailbox_key) or Mailbox(claim.mailbox_key, 0)
+                allowance = tx.get(Mailbox, claim.allowance_key) or Mailbox(claim.allowance_key, 0)
             except RecordDamaged:
                 # Its owner may have unsubscribed.
                 if outcome := self.put_off(mail.key, surely_past_ms, tx):
@@ -69,11 +75,11 @@ class Claims:
                 taken.closed[mail.key] = "unsubscribed"
                 continue
             if not mail.booked:
-                if not (booking := book(mailbox, now_ms, self._per_hour, mail.urgent)):
+                if not (booking := book(allowance, now_ms, self._per_hour, mail.urgent)):
                     taken.closed[mail.key] = "over_limit"
                     continue
-                mailbox, from_ms = booking
-                tx.put(mailbox)
+                allowance, from_ms = booking
+                tx.put(allowance)
                 if from_ms > now_ms:
                     tx.put(replace(mail, due_ms=from_ms, scheduled_ms=now_ms, booked=True))
                     continue

@@ -15,8 +15,8 @@ from fairtable_server.mail.records import Mail
 from fairtable_server.ports.store import MAX_RECORDS_PER_TRANSACTION, Store, Transaction, scan_pages
 from fairtable_server.ports.tasks import TaskQueue
 
-# Taking up a mail touches it, its mailbox and perhaps its receipt.
-BATCH_SIZE = MAX_RECORDS_PER_TRANSACTION // 3
+# Taking up a mail touches it, its mailbox, and perhaps its receipt and the count of unasked mail.
+BATCH_SIZE = MAX_RECORDS_PER_TRANSACTION // 4
 # The length of a letter would tell something of the cards that it names.
 _LETTER_BLOCK_BYTES = 1024
 
@@ -37,15 +37,18 @@ class Outbox:
         self._clock = clock
         self._tasks = tasks
 
-    def stage(self, tx: Transaction, to: str, subject: str, body: str, *, urgent: bool = False) -> str:
+    def stage(
+        self, tx: Transaction, to: str, subject: str, body: str, *, urgent: bool = False, unasked: bool = False
+    ) -> str:
         """Writes one record and reads none. Returns its key, for `dispatch`.
 
-        An `urgent` mail is of no use later, so now and then one may pass its mailbox's backlog.
+        An `urgent` mail is of no use later, so now and then one may pass its mailbox's backlog. An `unasked`
+        mail is one that anybody can cause, so it has an allowance of its own and delays no other.
         """
         now_ms = self._clock()
         key = new_reference(now_ms)
         sealed = self._vault.seal(_encode((to.strip(), subject, body)), f"mail/{key}", pad_to=_LETTER_BLOCK_BYTES)
-        tx.put(Mail(key, sealed, now_ms, now_ms, urgent))
+        tx.put(Mail(key, sealed, now_ms, now_ms, urgent, unasked=unasked))
         return key
 
     async def dispatch(self, keys: Iterable[str]) -> None:

@@ -26,6 +26,7 @@ class Mail(Record, frozen=True):
     failures: int = 0
     # When `due_ms` was last set, if that was after staging.
     scheduled_ms: int = 0
+    unasked: bool = False
 
     @property
     def by_due(self) -> str:
@@ -44,6 +45,7 @@ class Mailbox(Expiring, frozen=True):
     """Everything that reaches one inbox. Its key is a keyed digest of the address.
 
     `expires_ms` is the end of the last hour in which mail is booked, and `booked` counts that hour's mail.
+    Unasked mail is counted in a second record, whose key ends in `/unasked`.
     """
 
     kind_name = "Mailbox"

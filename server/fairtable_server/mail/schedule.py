@@ -27,7 +27,7 @@ def book(mailbox: Mailbox, now_ms: int, per_hour: int, urgent: bool) -> tuple[Ma
     if urgent and starts_ms <= now_ms:
         mailbox = replace(mailbox, urgent_ms=now_ms)
     elif urgent and now_ms >= mailbox.urgent_ms + URGENT_GAP_MS:
-        # Or else a flood of challenges would keep a player from ever recovering their token.
+        # Or else a backlog would keep a player from ever recovering their token.
         return replace(mailbox, urgent_ms=now_ms), now_ms
     if starts_ms > now_ms + MAX_HOLD_MS:
         return None

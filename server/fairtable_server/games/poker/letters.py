@@ -41,6 +41,7 @@ class Letters:
                 _hand("Your hand", deal.starting(seat)),
                 self._seat(game, users[seat]),
                 self._how_to_move(),
+                unasked=game.is_unasked(seat),
             )
 
     def your_turn(self, game: Game, users: Sequence[User], deal: Deal) -> None:
@@ -51,6 +52,7 @@ class Letters:
             _hand("Your hand", deal.starting(1)),
             self._seat(game, users[1]),
             self._how_to_move(),
+            unasked=game.is_unasked(1),
         )
 
     def result(self, game: Game, users: Sequence[User], deal: Deal) -> None:
@@ -72,6 +74,7 @@ class Letters:
             "Poker: you won by forfeit",
             f"Your opponent {loser.shown_name} forfeited the game. You won.\nPoints: {rules.WIN_POINTS}",
             self._seat(game, winner),
+            unasked=game.is_unasked(game.user_ids.index(winner.key)),
         )
 
     def reminder(self, user: User, games: Sequence[Game], *, more: bool) -> None:
@@ -113,10 +116,12 @@ class Letters:
             f"{self._house.policy.public_url}/api/poker/v1/game/action"
         )
 
-    def _send(self, user: User, subject: str, *paragraphs: str, urgent: bool = False) -> None:
+    def _send(self, user: User, subject: str, *paragraphs: str, urgent: bool = False, unasked: bool = False) -> None:
         if not user.erased:
             body = "\n\n".join(paragraphs) + "\n"
-            self.keys.append(self._house.outbox.stage(self._tx, user.email, subject, body, urgent=urgent))
+            self.keys.append(
+                self._house.outbox.stage(self._tx, user.email, subject, body, urgent=urgent, unasked=unasked)
+            )
 
 
 async def run_and_mail(house: House, work: Callable[[Transaction, Letters], T]) -> T:

@@ -28,7 +28,8 @@ def start(
     """Uses up the challenged player's next server seed. `users` and their client `seeds` are by seat."""
     now_ms = house.clock()
     user_ids = tuple([user.key for user in users])
-    game = Game(new_reference(now_ms), user_ids, tuple(seeds), challenged.next_seed, now_ms, now_ms)
+    key, challenged_seat = new_reference(now_ms), user_ids.index(challenged.key)
+    game = Game(key, user_ids, tuple(seeds), challenged.next_seed, now_ms, now_ms, challenged_seat=challenged_seat)
     tx.put(replace(challenged, next_seed=new_seed(house.vault)))
     tx.put(game)
     for seat in rules.SEATS:

@@ -92,6 +92,12 @@ class Game(Record, frozen=True):
     winner_seat: int | None = None
     # Cleared once the turn is too old for reminders, so that abandoned games cost the hourly run nothing.
     reminding: bool = True
+    # The player who did not call NewGame. None if that was not recorded.
+    challenged_seat: int | None = None
+
+    def is_unasked(self, seat: int) -> bool:
+        """Whether that player has done nothing to take part: they were challenged, and have not moved."""
+        return seat == self.challenged_seat and len(self.exchanges) <= seat
 
     @property
     def over(self) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.core.errors import Code, Refusal, invalid, missing
-from fairtable_server.core.time import HOUR_MS, SKEW_MS
+from fairtable_server.core.time import HOUR_MS, SKEW_MS, is_ahead
 from fairtable_server.engine.house import House
 from fairtable_server.engine.seeds import new_seed
 from fairtable_server.games.poker.access import find_user, player_token
@@ -117,7 +117,7 @@ async def redeem_recovery_code(house: House, form: pb.RecoveryCodeForm) -> pb.To
             raise refusal
 
         def act() -> pb.TokenForm:
-            if user.token_number != int(token_number) or house.clock() >= int(expires_ms):
+            if user.token_number != int(token_number) or not _is_current(int(expires_ms), house.clock()):
                 raise refusal
             renewed = replace(user, token_number=user.token_number + 1, recoveries_ms=())
             tx.put(renewed)
@@ -135,6 +135,11 @@ def _count_code(tx: Transaction, user: User, now_ms: int) -> bool:
         return False
     tx.put(replace(user, recoveries_ms=(*working, now_ms)))
     return True
+
+
+def _is_current(expires_ms: int, now_ms: int) -> bool:
+    """A code from a clock that was ahead would otherwise work for that much longer."""
+    return now_ms < expires_ms and not is_ahead(expires_ms - HOUR_MS, now_ms)
 
 
 def _recovery_code(house: House, user: User) -> str:
