@@ -531,7 +531,7 @@ class GetTotalsForm(Form):
 
     @property
     def last_day(self) -> str:
-        """Included. Today unless given."""
+        """Included. Today, and any later day that has play, unless given."""
         return self.proto.last_day
 
     @property
@@ -1031,7 +1031,7 @@ class AdminService(blocking.Service):
 
         Args:
             first_day: Such as `2030-01-31`, in UTC. 30 days before the last unless given.
-            last_day: Included. Today unless given.
+            last_day: Included. Today, and any later day that has play, unless given.
             game: Every game unless given.
         """
         return self._call(
@@ -1300,7 +1300,7 @@ class AsyncAdminService(aio.Service):
 
         Args:
             first_day: Such as `2030-01-31`, in UTC. 30 days before the last unless given.
-            last_day: Included. Today unless given.
+            last_day: Included. Today, and any later day that has play, unless given.
             game: Every game unless given.
         """
         return await self._call(
