@@ -171,6 +171,11 @@ class SessionBets(Offer[Bet, Outcome]):
                 run.stop_reason,
             )
         )
+        if session.uncounted:
+            review_ms = min(session.review_ms or now_ms, now_ms + REVIEW_DELAY_MS)
+        else:
+            # Dated by the bet's own clock, so that a review is seen to be misdated if the bet is.
+            review_ms = now_ms + min(REVIEW_DELAY_MS, self._house.policy.idle_ms)
         tx.put(
             replace(
                 session,
@@ -181,7 +186,7 @@ class SessionBets(Offer[Bet, Outcome]):
                 uncounted=add_tally(
                     session.uncounted, Tally(now_ms // DAY_MS, count, run.stake_cents, run.payout_cents)
                 ),
-                review_ms=min(session.review_ms or now_ms, now_ms + REVIEW_DELAY_MS),
+                review_ms=review_ms,
             )
         )
         return run
