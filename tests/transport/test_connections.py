@@ -16,6 +16,7 @@ HEALTH = b"GET /health HTTP/1.1\r\nHost: a\r\n\r\n"
 GUEST = b"POST /demo/guest HTTP/1.1\r\nHost: a\r\n"
 BODY = b'{"balance":3}'
 LENGTH = b"Content-Length: %d\r\n\r\n" % len(BODY)
+CHUNKS = b"d\r\n" + BODY + b"\r\n0\r\n\r\n"
 
 
 class Wire:
@@ -113,7 +114,16 @@ def test_a_name_that_curl_sends_unescaped(connect, embedded):
         player = sign_up(api, "Zoë")
     verb, path = http_bindings(UNARY_METHODS["poker.GetUserGames"])[0]
     request = f"{verb} {path}?player=Zoë HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {player.token}\r\n\r\n"
-    assert connect(request.encode()).reply()[0] == 200
+    sent = request.encode()
+    wire = connect(sent)
+    assert wire.reply()[0] == 200
+    wire.send(b"\r\n" + sent)
+    assert wire.reply()[0] == 200
+    wire.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for piece in sent.partition(b"\xc3"):
+        wire.send(piece)
+        time.sleep(0.02)
+    assert wire.reply()[0] == 200
 
 
 def test_a_caller_that_waits_to_be_asked_for_its_body(connect):
@@ -121,6 +131,18 @@ def test_a_caller_that_waits_to_be_asked_for_its_body(connect):
     assert wire.head()[0] == 100
     wire.send(BODY)
     assert wire.reply()[1]["balance"] == 3
+
+
+def test_an_http_1_0_caller_is_not_asked_for_its_body(connect):
+    wire = connect(GUEST.replace(b"1.1", b"1.0") + b"Expect: 100-continue\r\n" + LENGTH)
+    time.sleep(0.05)
+    wire.send(BODY)
+    assert wire.reply()[1]["balance"] == 3
+
+
+def test_the_last_reply_is_not_lost_to_what_was_sent_after_its_request(connect):
+    wire = connect(GUEST + b"Connection: close\r\n" + LENGTH + BODY + HEALTH * 300_000)
+    assert (wire.reply()[1]["balance"], wire.rest()) == (3, b"")
 
 
 def test_a_head_request_and_a_caller_that_has_finished_sending(connect):
@@ -135,19 +157,27 @@ def test_a_head_request_and_a_caller_that_has_finished_sending(connect):
     [
         (GUEST + b"Transfer-Encoding: chunked\r\n" + LENGTH + BODY, 400, "MALFORMED_HTTP"),
         (GUEST + b"Content-Length: 0\r\n" + LENGTH + BODY, 400, "MALFORMED_HTTP"),
+        (GUEST.replace(b"1.1", b"1.0") + b"Transfer-Encoding: chunked\r\n\r\n" + CHUNKS, 400, "MALFORMED_HTTP"),
+        (GUEST + b"Transfer-Encoding: gzip, chunked\r\n\r\n" + CHUNKS, 400, "MALFORMED_HTTP"),
         (b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", 400, "MALFORMED_HTTP"),
         (b"CONNECT localhost:1 HTTP/1.1\r\n\r\n", 400, "MALFORMED_HTTP"),
         (b"\x16\x03\x01\xff", 400, "MALFORMED_HTTP"),
         (GUEST + b"X-Padding: " + b"x" * 70_000 + b"\r\n\r\n", 431, "HEADERS_TOO_LARGE"),
         (GUEST + b"Content-Length: 5000000\r\n\r\n" + b" " * 5_000_000, 413, "REQUEST_TOO_LARGE"),
     ],
-    ids=["two framings", "two lengths", "http2", "connect", "tls", "long head", "long body"],
+    ids=["two framings", "two lengths", "chunked 1.0", "gzip", "http2", "connect", "tls", "long head", "long body"],
 )
 def test_what_cannot_be_read_is_named_and_ends_the_connection(connect, sent, status, reason):
     wire = connect(HEALTH + sent + HEALTH)
     assert wire.reply()[0] == 200
     refused, body = wire.reply()
     assert (refused, body["error"]["reason"], wire.rest()) == (status, reason, b"")
+
+
+@pytest.mark.parametrize("control", [b"\n", b"\r", b"\x00"])
+def test_a_control_character_is_refused_also_in_an_address_that_is_not_ascii(connect, control):
+    wire = connect(HEALTH.replace(b"health", "health?name=Zoë".encode() + control + b"x"))
+    assert wire.reply()[1]["error"]["reason"] == "MALFORMED_HTTP"
 
 
 def test_a_stop_closes_idle_connections_and_answers_the_request_in_hand(connect, tmp_path):

@@ -68,6 +68,7 @@ class Connection:
                 if transport.get_write_buffer_size():
                     await idle.wait(end.drain())
                 if not keep_alive:
+                    await self._let_the_last_reply_arrive()
                     break
         except (OSError, EOFError, Refusal):
             # The caller has gone, or has been silent for too long.
@@ -108,7 +109,7 @@ class Connection:
             await self._read()
 
     async def _read_a_body(self, request: Request) -> None:
-        if request.headers.get("expect", "").lower() == "100-continue" and not self._parser.refusal:
+        if request.wants_continue and not self._parser.refusal:
             self._end.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         while not self._parser.whole:
             await self._read()
@@ -117,6 +118,11 @@ class Connection:
         if self._parser.refusal:
             raise self._parser.refusal
         self._parser.feed(await self._end.read(self._parser.room))
+
+    async def _let_the_last_reply_arrive(self) -> None:
+        parser = self._parser
+        if parser.whole or parser.arriving or parser.refusal or self._end.has_unread:
+            await self._waits.rest_of_request.wait(self._discard_the_rest())
 
     async def _discard_the_rest(self) -> None:
         """Closing over unread bytes resets the connection, and the caller may then never see our reply."""

@@ -1,6 +1,5 @@
 """From a connection's bytes to whole requests, within the limits of size. The parser is llhttp, through httptools."""
 
-import string
 from collections import deque
 from functools import lru_cache
 from urllib.parse import quote_from_bytes, unquote
@@ -14,16 +13,27 @@ MAX_HEADER_BYTES = 32 * 1024
 
 # Lines that share a name are one list, except for these, of which the first counts.
 _SINGLE_HEADERS = frozenset({"authorization", "idempotency-key", "origin"})
+_ASCII = bytes(range(128))
 
 
 class Request:
-    __slots__ = ("body", "head_is_whole", "headers", "keep_alive", "method", "path", "query", "target")
+    __slots__ = (
+        "body",
+        "head_is_whole",
+        "headers",
+        "keep_alive",
+        "method",
+        "path",
+        "query",
+        "target",
+        "wants_continue",
+    )
 
     def __init__(self) -> None:
         self.target = self.body = b""
         self.method = self.path = self.query = ""
         self.headers: dict[str, str] = {}
-        self.head_is_whole = self.keep_alive = False
+        self.head_is_whole = self.keep_alive = self.wants_continue = False
 
 
 class RequestParser:
@@ -36,13 +46,18 @@ class RequestParser:
         self.refusal: Refusal | None = None
         # How much may be fed before a head ends or more of a body comes. It also bounds a chunked body's trailers.
         self.room = MAX_HEADER_BYTES
+        self._in_first_line = False
         self._request = Request()
         self._parser = httptools.HttpRequestParser(self)
 
     def feed(self, data: bytes) -> None:
         self.room -= len(data)
-        if self.arriving is None and not data.isascii():
-            data = _with_first_line_escaped(data)
+        if self.arriving is None:
+            data, self._in_first_line = data.lstrip(b"\r\n"), True
+        if self._in_first_line:
+            self._in_first_line = b"\n" not in data
+            if not data.isascii():
+                data = _with_first_line_escaped(data)
         try:
             while data:
                 data = self._parse(data)
@@ -92,10 +107,20 @@ class RequestParser:
             raise _malformed("this server is no proxy")
         request.path, request.query = _path_and_query(request.target)
         request.keep_alive = self._parser.should_keep_alive()
+        if "transfer-encoding" in request.headers or "expect" in request.headers:
+            self._read_how_the_body_comes(request)
         request.head_is_whole = True
         self.room = MAX_HEADER_BYTES
         if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
             raise _too_large()
+
+    def _read_how_the_body_comes(self, request: Request) -> None:
+        """HTTP/1.0 has neither header. A proxy that speaks it would take the chunks for the next request."""
+        is_current = self._parser.get_http_version() == "1.1"
+        coding = request.headers.get("transfer-encoding")
+        if coding is not None and not (is_current and coding.lower() == "chunked"):
+            raise _malformed("Transfer-Encoding must be chunked alone, and needs version 1.1")
+        request.wants_continue = is_current and request.headers.get("expect", "").lower() == "100-continue"
 
     def on_body(self, part: bytes) -> None:
         self._request.body += part
@@ -118,8 +143,8 @@ def _path_and_query(target: bytes) -> tuple[str, str]:
 
 def _with_first_line_escaped(data: bytes) -> bytes:
     """curl sends `?player=Zoë` as it was typed, and llhttp takes only ASCII in an address."""
-    line, end, rest = data.partition(b"\r\n")
-    return quote_from_bytes(line, string.punctuation + " ").encode() + end + rest
+    line, end, rest = data.partition(b"\n")
+    return quote_from_bytes(line, _ASCII).encode() + end + rest
 
 
 def _malformed(cause: str) -> Refusal:

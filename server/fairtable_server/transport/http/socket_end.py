@@ -25,6 +25,10 @@ class SocketEnd(asyncio.Protocol):
         self._waiter = self._loop.create_future()
         return self._waiter
 
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
     async def read(self, most: int) -> bytes:
         """Raises EOFError once there is no more."""
         while not self._unread:
