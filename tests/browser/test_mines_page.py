@@ -152,3 +152,14 @@ def test_the_page_shows_only_what_the_cap_lets_a_stake_win(page, tmp_path):
         expect(page.locator("#call")).to_contain_text("You win 5.27! The round ends here")
         expect(page.locator("#balance")).to_have_text(f"{wallet_balance(api, token):.2f}")
         assert verdict(page)[0] == PASSED
+
+
+def test_no_token_or_round_id_is_sent_in_an_address(page, server, api):
+    token, addresses = guest(api), []
+    page.on("request", lambda request: addresses.append(request.url.partition("#")[0]))
+    visit(page, f"{server.url}/#token={token}")
+    press(page, "#start")
+    round_id = api.call("mines.GetCurrentRound", token=token)["round"]["roundId"]
+    press(page, ".tile")
+    assert f"{server.url}/round/state" in addresses
+    assert [address for address in addresses if token in address or round_id in address] == []

@@ -184,8 +184,9 @@ def test_a_plug_in_with_open_play_cannot_be_removed(tmp_path):
             pass
         http.call("jobs.RunJob", OPERATOR_TOKEN, name="count")
     server.env["PYTHONPATH"] = None
-    with server:
-        assert server.health() == 200
+    with server, HttpApi(server) as http:
+        totals = http.call("admin.GetTotals", OPERATOR_TOKEN)
+        assert [(each["rounds"], each["stake"]) for each in totals["games"] if each["game"] == "coins"] == [(1, 5)]
 
 
 def test_the_guides_game_keeps_the_contract_and_its_odds(tmp_path):

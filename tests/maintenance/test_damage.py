@@ -8,16 +8,17 @@ import pytest
 
 from fairtable_server.adapters.sqlite.store import FILE_NAME
 from tests.office.steps import admin, error, funded_player, output
+from tests.support import poker
 from tests.support.api import HttpApi
 from tests.support.in_process import InProcess
 from tests.support.play import wallet_balance
 from tests.support.server import OPERATOR_TOKEN, SECRETS, Server, fairtable, wait_until
 
 
-def flip_a_bit_in_the_first_round(file):
+def flip_a_bit_in_the_first(kind, file):
     """Returns its key."""
     with closing(sqlite3.connect(file)) as db, db:
-        tables = [name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE name GLOB '*Round'")]
+        tables = [name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE name GLOB ?", [f"*{kind}"])]
         key, body, table = min(row for name in tables for row in db.execute(f"SELECT key, body, '{name}' FROM {name}"))
         db.execute(f"UPDATE {table} SET body = ? WHERE key = ?", (bytes([body[0] ^ 0x40]) + body[1:], key))
     return key
@@ -32,7 +33,7 @@ def damaged(tmp_path):
         round_id = api.call("mines.StartRound", token=victim, betAmount=5, mineCount=3)["roundId"]
         api.now_ms += 1000
         api.call("mines.StartRound", token=other, betAmount=5, mineCount=3)
-    return server, flip_a_bit_in_the_first_round(server.data_dir / FILE_NAME), round_id, other
+    return server, flip_a_bit_in_the_first("Round", server.data_dir / FILE_NAME), round_id, other
 
 
 def assert_only_that_round_is_out(server, key, round_id, other):
@@ -71,3 +72,16 @@ def test_a_migration_names_it_and_it_stays_set_aside(damaged, tmp_path, datastor
     target = datastore.new_settings()
     assert f"{key} is damaged" in output(fairtable("migrate", cwd=server.folder, env=SECRETS | target))
     assert_only_that_round_is_out(Server(tmp_path / "moved", env=target), key, *rest)
+
+
+def test_erasing_a_damaged_poker_player_leaves_no_copy_of_their_name_or_address(tmp_path):
+    server = Server(tmp_path)
+    with InProcess(server.data_dir) as api:
+        player = poker.sign_up(api)
+    key = flip_a_bit_in_the_first("User", server.data_dir / FILE_NAME)
+    with server, HttpApi(server) as api:
+        assert api.refused("poker.GetUserGames", player.token, player=player.name).reason == "RECORD_DAMAGED"
+        assert api.call("poker.EraseUser", OPERATOR_TOKEN, name=player.name)["user_id"] == key
+        assert api.refused("poker.GetUserGames", player.token, player=player.name).code == 401
+    stored = b"".join(file.read_bytes() for file in server.data_dir.glob(f"{FILE_NAME}*"))
+    assert key.encode() in stored and player.name.encode() not in stored and player.email.encode() not in stored

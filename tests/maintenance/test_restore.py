@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
@@ -16,12 +17,23 @@ from fairtable_server.core.errors import SetupError
 from fairtable_server.maintenance import restore
 from fairtable_server.maintenance.backup import append_checksum
 from fairtable_server.wallet.accounts import Account
-from tests.office.steps import admin, assert_books_add_up, buy_in, error, every, funded_player, output, spin
+from tests.office.steps import (
+    admin,
+    assert_books_add_up,
+    buy_in,
+    error,
+    every,
+    funded_player,
+    output,
+    printed_json,
+    spin,
+)
 from tests.support import poker
 from tests.support.api import HttpApi
 from tests.support.in_process import InProcess, settings_for
 from tests.support.play import round_with_safe_tiles, starting_token, wallet_balance
-from tests.support.server import SECRET_KEY, SECRETS, Server, fairtable, wait_until
+from tests.support.server import OPERATOR_TOKEN, SECRET_KEY, SECRETS, Server, fairtable, wait_until
+from tests.wallet.steps import PRIZES
 
 NEW_JWT_SECRET = {"JWT_SECRET": "a-new-jwt-secret-" + "1" * 32}
 
@@ -186,3 +198,37 @@ def test_what_cannot_be_done_safely_is_refused_and_changes_nothing(backed_up, tm
     for command in (("restore", "backup", "--replace"), ("backup", "second"), ("serve",)):
         assert "format 999" in error(run(*command))
     assert not list(tmp_path.glob("*second*"))
+
+
+def test_a_token_that_may_have_been_spent_after_the_backup_is_neither_unused_nor_voided(tmp_path):
+    def state(command, jti, *more):
+        return printed_json(server.command(command, jti, *more))["state"]
+
+    issued = datetime.now(UTC)
+    with Server(tmp_path) as server, HttpApi(server) as api:
+        assert state("void", "voided") == "void"
+        output(server.command("backup", "backup"))
+        api.call("roulette.CreateSession", starting_token(jti="spent"), gameMode="normal")
+    output(server.command("restore", "backup", "--replace"))
+    server.env |= NEW_JWT_SECRET
+    with server, HttpApi(server) as api:
+        for fields in ({}, {"issued": issued.isoformat()}):
+            assert api.call("roulette.GetReceipt", OPERATOR_TOKEN, tokenId="spent", **fields)["state"] == "unknown"
+            refusal = api.refused("roulette.VoidToken", OPERATOR_TOKEN, tokenId="spent", **fields)
+            assert refusal.reason == "TOKEN_FATE_UNKNOWN"
+        assert api.call("roulette.VoidToken", OPERATOR_TOKEN, tokenId="voided")["state"] == "void"
+        later = ("--issued", (datetime.now(UTC) + timedelta(minutes=2)).isoformat())
+        assert (state("receipt", "new", *later), state("void", "new", *later)) == ("unused", "void")
+
+
+def test_a_hand_that_loses_for_want_of_its_draw_is_listed_with_its_stake(tmp_path):
+    server = Server(tmp_path)
+    with InProcess(server.data_dir) as api:
+        player, token = funded_player(api, 10_000)
+        while PRIZES.get((dealt := api.call("video_poker.Deal", token=token, betAmount=5))["hand"]):
+            api.call("video_poker.Draw", roundId=dealt["roundId"])
+        reference = admin(api, "LookUp", id=dealt["roundId"])["play"]["reference"]
+        output(server.command("backup", "backup"))
+    report = output(server.command("restore", "backup", "--replace"))
+    assert f"{reference}: {player} on the built-in wallet forfeited 5.00" in report
+    assert report.count("forfeited") == 1

@@ -28,7 +28,7 @@ def test_run_platform_serves_a_game_on_the_wallet_and_stops_both(tmp_path):
         try:
             wait_until(lambda: answers(platform) and answers(f"{game}/health"), 90)
             session = httpx.post(f"{platform}/session", json={"balance": 20.29}, trust_env=False).json()
-            assert session["launchUrl"] == f"http://localhost:{ports['PORT']}/?token={session['token']}"
+            assert session["launchUrl"] == f"http://localhost:{ports['PORT']}/#token={session['token']}"
             start = {"token": session["token"], "betAmount": 5, "mineCount": 3}
             assert httpx.post(f"{game}/round/start", json=start, trust_env=False).json()["newBalance"] == 15.29
         finally:

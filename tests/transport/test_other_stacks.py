@@ -93,3 +93,12 @@ def test_every_refusal_is_counted_once(browser, route, given, rpc, code):
     before = counted()
     assert browser.request(*route.split(), **given).json()["error"]["status"] == code
     assert counted() == before + 1
+
+
+def test_an_unknown_query_parameter_is_refused_on_an_operators_route_alone(tmp_path):
+    with Server(tmp_path) as server, client_of(server) as client:
+        headers = {"Authorization": f"Bearer {OPERATOR_TOKEN}"}
+        assert len(client.get("/admin/totals?game=mines", headers=headers).json()["games"]) == 1
+        refused = client.get("/admin/totals?gmae=mines", headers=headers)
+        assert refused.status_code == 400 and "UNKNOWN_FIELD" in refused.text and "gmae" in refused.text
+        assert client.get("/mines/paytable?utm_source=mail").status_code == 200

@@ -66,7 +66,9 @@ def test_a_rolled_back_debit_is_listed_with_its_rollback(server, http, platform,
         for moved in shown["movements"]
     ] == [(debit["transactionId"], "debit", -5, game, True), (debit["transactionId"], "rollback", 5, game, True)]
     assert printed_json(server.command("player", player))["movements"] == shown["movements"][::-1]
-    rows = csv.DictReader(output(server.command("export", "ledger")).splitlines())
+    assert not any("balance" in moved for moved in shown["movements"])
+    rows = list(csv.DictReader(output(server.command("export", "ledger")).splitlines()))
+    assert [row["balance"] for row in rows if row["player"] == player] == ["", ""]
     assert [(row["movement"], row["amount"], row["rolledBack"].lower()) for row in rows if row["player"] == player] == [
         ("debit", "-5.00", "true"),
         ("rollback", "5.00", "true"),

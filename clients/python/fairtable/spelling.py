@@ -22,6 +22,8 @@ class JsonField:
     # Every name that a request may use for it.
     accepted: frozenset[str]
     omit_empty: bool
+    # The proto name of a flag that leaves it out of a reply, if it has one.
+    omit_if: str
 
 
 def is_decimal(field: FieldDescriptor) -> bool:
@@ -69,5 +71,7 @@ def json_fields(message: Descriptor) -> tuple[JsonField, ...]:
         accepted = frozenset({plain, _camel_case(plain), options.Extensions[options_pb2.json_alias]} - {""})
         members = tuple(grouped.fields) if grouped else (field,)
         omit_empty = options.Extensions[options_pb2.json_omit_empty]
-        fields[proto_name] = JsonField(json_name(message.file, proto_name), proto_name, members, accepted, omit_empty)
+        omit_if = options.Extensions[options_pb2.json_omit_if]
+        name = json_name(message.file, proto_name)
+        fields[proto_name] = JsonField(name, proto_name, members, accepted, omit_empty, omit_if)
     return tuple(fields.values())

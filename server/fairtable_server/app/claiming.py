@@ -1,6 +1,7 @@
 """Makes a store this server's: settles the secrets that it is served under, and makes it if it is new."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,9 +19,17 @@ from fairtable_server.app.store_marker import (
 )
 from fairtable_server.app.stores import store_location
 from fairtable_server.core.errors import Refusal, SetupError
+from fairtable_server.core.time import system_clock
 from fairtable_server.core.vault import Vault
 from fairtable_server.ports.store import Store, Transaction, require
-from fairtable_server.runtime.store_header import HEADER_KEY, StoreHeader, claim_store, jwt_check, read_header
+from fairtable_server.runtime.store_header import (
+    HEADER_KEY,
+    StoreHeader,
+    claim_store,
+    jwt_check,
+    note_resumption,
+    read_header,
+)
 
 HOW_TO_RESTORE = "Put the file back, or run `fairtable restore BACKUP --replace`."
 
@@ -42,6 +51,7 @@ async def claim(settings: Settings, store: Store) -> Settings:
             log_always("made a new store", **store_location(settings))
         if not settings.uses_datastore:
             await _update_marker(settings, store, vault)
+        await store.run(partial(note_resumption, system_clock()))
     except Refusal as refusal:
         raise SetupError(refusal.message.partition(" Try again")[0]) from None
     return found

@@ -12,7 +12,7 @@ from fairtable_server.core.errors import SetupError
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower})
 @click.version_option(package_name="fairtable")
 def fairtable() -> None:
-    """A casino game server: roulette, Mines and five-card draw poker."""
+    """A casino game server: roulette, Mines, Dice, video poker and draw poker."""
 
 
 def main() -> None:

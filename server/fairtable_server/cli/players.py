@@ -6,6 +6,10 @@ from fairtable_server.cli.calling import Server, calls_server, print_json
 from fairtable_server.cli.options import amount
 from fairtable_server.core.money import format_cents
 
+_issued_option = click.option(
+    "--issued", metavar="TIME", help="When it was first issued. A store that has been restored needs this."
+)
+
 
 @click.group()
 def wallet() -> None:
@@ -41,18 +45,20 @@ def reissue(server: Server, player: str) -> None:
 
 @click.command()
 @click.argument("jti")
+@_issued_option
 @calls_server
-def receipt(server: Server, jti: str) -> None:
+def receipt(server: Server, jti: str, issued: str | None) -> None:
     """Show what became of a roulette JWT, with its receipt."""
-    print_json(server.call("roulette.GetReceipt", token_id=jti))
+    print_json(server.call("roulette.GetReceipt", token_id=jti, issued=issued))
 
 
 @click.command()
 @click.argument("jti")
+@_issued_option
 @calls_server
-def void(server: Server, jti: str) -> None:
+def void(server: Server, jti: str, issued: str | None) -> None:
     """Void an unused roulette JWT, so that it can be refunded."""
-    print_json(server.call("roulette.VoidToken", token_id=jti))
+    print_json(server.call("roulette.VoidToken", token_id=jti, issued=issued))
 
 
 @click.command()

@@ -70,6 +70,11 @@ def restore(file: Path, replace: bool, data_dir: Path | None) -> None:
             "since then may work again, and pauses, erasures and unsubscribes may be undone. Repeat them."
         )
     click.echo("Repeat the fundings that came after the backup.")
+    if done.forfeited:
+        click.echo("These rounds won nothing as they stood, and their players could not finish. Return each stake:")
+    for play in done.forfeited:
+        loss = f"on the {play.wallet.name} wallet forfeited {format_cents(play.paid_in_cents)}"
+        click.echo(f"  {play.game} {play.reference}: {play.players[0]} {loss}")
     if done.to_reconcile:
         click.echo("Reconcile these with the platform or the token's issuer, who may have seen a later outcome:")
     for play in done.to_reconcile:

@@ -19,6 +19,7 @@ from fairtable_server.app.store_marker import mark_store_made, read_marker, stor
 from fairtable_server.core.errors import Refusal, SetupError
 from fairtable_server.core.time import system_clock
 from fairtable_server.core.vault import Vault
+from fairtable_server.engine.rounds.records import Round
 from fairtable_server.engine.wiring import require_played_games
 from fairtable_server.maintenance.backup import verify_checksum
 from fairtable_server.maintenance.carry_over import CarriedOver, carry_over
@@ -41,6 +42,8 @@ class Restored:
     ended_count: int = 0
     # Play whose money lies with a platform or a token's issuer, who may know of a later outcome.
     to_reconcile: list[PlayForm] = field(default_factory=list)
+    # Rounds that were stopped where stopping wins nothing, such as a poor hand before its draw.
+    forfeited: list[PlayForm] = field(default_factory=list)
     carried: CarriedOver = field(default_factory=CarriedOver)
     # Without it, nothing tells what was revoked last.
     replaced_store_was_read: bool = False
@@ -119,14 +122,17 @@ async def _make_safe(settings: Settings, draft: Path, later_jwt_checks: frozense
             async for record in archive.recover():
                 restored.ended_count += 1
                 play = await play_form(archive, record)
-                if play.token_id or play.wallet.name == "platform":
+                if isinstance(record, Round) and record.stake.debited and not record.stake.credit_cents:
+                    restored.forfeited.append(play)
+                elif play.token_id or play.wallet.name == "platform":
                     restored.to_reconcile.append(play)
         restored.carried = await carry_over(house, settings, others, draft.parent)
 
         retired = tuple(sorted({*header.retired_jwt_checks, *header.jwt_checks, *later_jwt_checks}))
 
         def finish(tx: Transaction) -> None:
-            tx.put(replace(header, state="serving", backed_up_ms=None, jwt_checks=(), retired_jwt_checks=retired))
+            serving = replace(header, state="serving", backed_up_ms=None, resumed_ms=None)
+            tx.put(replace(serving, jwt_checks=(), retired_jwt_checks=retired))
             record_action(tx, Call(), house.clock(), "restore", "store", f"open play ended: {restored.ended_count}")
 
         await store.run(finish)

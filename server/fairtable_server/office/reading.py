@@ -35,13 +35,13 @@ def read_day(typed: str, field: str) -> date | None:
 
 
 def read_span(since: str, until: str) -> Span:
-    span = Span(_read_time(since, "since", 0), _read_time(until, "until", END_OF_TIME_MS))
+    span = Span(read_time(since, "since", 0), read_time(until, "until", END_OF_TIME_MS))
     if span.until_ms <= span.since_ms:
         raise invalid("until", "must be later than since, because it is not included")
     return span
 
 
-def _read_time(typed: str, field: str, default_ms: int) -> int:
+def read_time(typed: str, field: str, default_ms: int) -> int:
     if not (text := typed.strip().upper()):
         return default_ms
     try:

@@ -58,9 +58,12 @@ class DamageNote(Record, frozen=True):
 
     @classmethod
     def about(cls, kind_name: str, key: str, cause: str, remains: bytes = b"") -> "DamageNote":
+        return cls(cls.key_for(kind_name, key), kind_name, key, cause, remains[:_MAX_REMAINS_BYTES])
+
+    @staticmethod
+    def key_for(kind_name: str, key: str) -> str:
         # Hashed, because the record's own key may already be as long as a key can be.
-        note_key = f"{kind_name}/{hashlib.sha256(key.encode()).hexdigest()}"
-        return cls(note_key, kind_name, key, cause, remains[:_MAX_REMAINS_BYTES])
+        return f"{kind_name}/{hashlib.sha256(key.encode()).hexdigest()}"
 
     def __str__(self) -> str:
         return f"{self.kind} {self.record_key} is damaged: {self.cause}"

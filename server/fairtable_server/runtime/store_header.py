@@ -34,6 +34,8 @@ class StoreHeader(Record, frozen=True):
     # During an upgrade, the format that the records have reached. `format_version` is raised before any of them
     # changes, because that is all that an older version knows to look at.
     upgraded_to: int | None = None
+    # If it has retired a secret: when it was first served afterwards. It may not know of a JWT spent before then.
+    resumed_ms: int | None = None
 
     def check_format(self) -> None:
         if self.upgraded_to is not None and self.format_version <= FORMAT_VERSION:
@@ -90,6 +92,12 @@ async def claim_store(store: Store, vault: Vault, demo: bool, jwt_secret: str) -
             tx.put(replace(header, jwt_checks=(*header.jwt_checks, check)))
 
     await store.run(claim)
+
+
+def note_resumption(now_ms: int, tx: Transaction) -> None:
+    header = tx.get(StoreHeader, HEADER_KEY)
+    if header and header.retired_jwt_checks and header.resumed_ms is None:
+        tx.put(replace(header, resumed_ms=now_ms))
 
 
 def other_format(version: int) -> SetupError:

@@ -478,7 +478,8 @@ class MovementForm(Form):
 
     @property
     def balance(self) -> Decimal:
-        """The wallet's balance afterwards. 0 if `rolled_back`, where the wallet reported none."""
+        """The wallet's balance afterwards. If `rolled_back`, the wallet reported none: JSON leaves it out, and
+        gRPC has 0."""
         return from_cents(self.proto.balance_cents)
 
     @property

@@ -736,7 +736,8 @@ class MinesService(blocking.Service):
         return self._call("GetCurrentRound", WalletTokenForm(token=token), CurrentRoundForm, timeout)
 
     def get_round(self, round_id: str, *, timeout: float | None = None) -> RoundForm:
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer
+        the POST.
 
         Args:
             round_id: From StartRound.
@@ -854,7 +855,8 @@ class AsyncMinesService(aio.Service):
         return await self._call("GetCurrentRound", WalletTokenForm(token=token), CurrentRoundForm, timeout)
 
     async def get_round(self, round_id: str, *, timeout: float | None = None) -> RoundForm:
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer
+        the POST.
 
         Args:
             round_id: From StartRound.

@@ -38,8 +38,8 @@ GROUP: Words[Group] = Words(
 )
 StopReason: TypeAlias = Literal["count", "loss", "win", "balance"]
 STOP_REASON: Words[StopReason] = Words({1: "count", 2: "loss", 3: "win", 4: "balance"})
-TokenState: TypeAlias = Literal["unused", "playing", "ended", "void"]
-TOKEN_STATE: Words[TokenState] = Words({1: "unused", 2: "playing", 3: "ended", 4: "void"})
+TokenState: TypeAlias = Literal["unused", "playing", "ended", "void", "unknown"]
+TOKEN_STATE: Words[TokenState] = Words({1: "unused", 2: "playing", 3: "ended", 4: "void", 5: "unknown"})
 
 
 class CreateSessionForm(Form):
@@ -713,25 +713,31 @@ class TokenIdForm(Form):
     """Names a JWT."""
 
     proto: pb.TokenIdForm
-    FIELDS = ("token_id",)
+    FIELDS = ("token_id", "issued")
 
-    def __init__(self, token_id: str) -> None:
-        self.proto = pb.TokenIdForm(token_id=token_id)
+    def __init__(self, token_id: str, *, issued: str = "") -> None:
+        self.proto = pb.TokenIdForm(token_id=token_id, issued=issued)
 
     @property
     def token_id(self) -> str:
         """Its `jti`. Without one: `sha256:` and the hex SHA-256 of its `header.payload`."""
         return self.proto.token_id
 
+    @property
+    def issued(self) -> str:
+        """When it was first issued, such as `2030-01-31T18:00:00Z`. Needed only once the store has been
+        restored or begun anew."""
+        return self.proto.issued
+
 
 class VoidTokenForm(Form):
     """Asks to void a JWT."""
 
     proto: pb.VoidTokenForm
-    FIELDS = ("token_id", "request_id")
+    FIELDS = ("token_id", "request_id", "issued")
 
-    def __init__(self, token_id: str, *, request_id: str = "") -> None:
-        self.proto = pb.VoidTokenForm(token_id=token_id, request_id=request_id)
+    def __init__(self, token_id: str, *, request_id: str = "", issued: str = "") -> None:
+        self.proto = pb.VoidTokenForm(token_id=token_id, request_id=request_id, issued=issued)
 
     @property
     def token_id(self) -> str:
@@ -742,6 +748,11 @@ class VoidTokenForm(Form):
     def request_id(self) -> str:
         """A repeat with this id gets the first answer."""
         return self.proto.request_id
+
+    @property
+    def issued(self) -> str:
+        """As in TokenIdForm."""
+        return self.proto.issued
 
 
 class TokenStateForm(Form):
@@ -762,6 +773,7 @@ class TokenStateForm(Form):
         - `playing`: Its session is open.
         - `ended`: Its session has ended.
         - `void`: It has opened no session, and never will.
+        - `unknown`: The store was restored or begun anew, and the token may have been spent before then.
         """
         return TOKEN_STATE.word(self.proto.state)
 
@@ -1103,22 +1115,29 @@ class RouletteAdminService(blocking.Service):
 
     STUB = roulette_pb2_grpc.RouletteAdminServiceStub
 
-    def get_receipt(self, token_id: str, *, timeout: float | None = None) -> TokenStateForm:
+    def get_receipt(self, token_id: str, *, issued: str = "", timeout: float | None = None) -> TokenStateForm:
         """Tells what became of a JWT, with the signed receipt once its session has ended.
 
         Args:
             token_id: Its `jti`. Without one: `sha256:` and the hex SHA-256 of its `header.payload`.
+            issued: When it was first issued, such as `2030-01-31T18:00:00Z`. Needed only once the store has
+            been restored or begun anew.
         """
-        return self._call("GetReceipt", TokenIdForm(token_id=token_id), TokenStateForm, timeout)
+        return self._call("GetReceipt", TokenIdForm(token_id=token_id, issued=issued), TokenStateForm, timeout)
 
-    def void_token(self, token_id: str, *, request_id: str = "", timeout: float | None = None) -> TokenStateForm:
+    def void_token(
+        self, token_id: str, *, request_id: str = "", issued: str = "", timeout: float | None = None
+    ) -> TokenStateForm:
         """Makes sure that a JWT never opens a session, so that it can be refunded. A used one is a 409.
 
         Args:
             token_id: As in TokenIdForm.
             request_id: A repeat with this id gets the first answer.
+            issued: As in TokenIdForm.
         """
-        return self._call("VoidToken", VoidTokenForm(token_id=token_id, request_id=request_id), TokenStateForm, timeout)
+        return self._call(
+            "VoidToken", VoidTokenForm(token_id=token_id, request_id=request_id, issued=issued), TokenStateForm, timeout
+        )
 
 
 class AsyncRouletteAdminService(aio.Service):
@@ -1126,21 +1145,26 @@ class AsyncRouletteAdminService(aio.Service):
 
     STUB = roulette_pb2_grpc.RouletteAdminServiceStub
 
-    async def get_receipt(self, token_id: str, *, timeout: float | None = None) -> TokenStateForm:
+    async def get_receipt(self, token_id: str, *, issued: str = "", timeout: float | None = None) -> TokenStateForm:
         """Tells what became of a JWT, with the signed receipt once its session has ended.
 
         Args:
             token_id: Its `jti`. Without one: `sha256:` and the hex SHA-256 of its `header.payload`.
+            issued: When it was first issued, such as `2030-01-31T18:00:00Z`. Needed only once the store has
+            been restored or begun anew.
         """
-        return await self._call("GetReceipt", TokenIdForm(token_id=token_id), TokenStateForm, timeout)
+        return await self._call("GetReceipt", TokenIdForm(token_id=token_id, issued=issued), TokenStateForm, timeout)
 
-    async def void_token(self, token_id: str, *, request_id: str = "", timeout: float | None = None) -> TokenStateForm:
+    async def void_token(
+        self, token_id: str, *, request_id: str = "", issued: str = "", timeout: float | None = None
+    ) -> TokenStateForm:
         """Makes sure that a JWT never opens a session, so that it can be refunded. A used one is a 409.
 
         Args:
             token_id: As in TokenIdForm.
             request_id: A repeat with this id gets the first answer.
+            issued: As in TokenIdForm.
         """
         return await self._call(
-            "VoidToken", VoidTokenForm(token_id=token_id, request_id=request_id), TokenStateForm, timeout
+            "VoidToken", VoidTokenForm(token_id=token_id, request_id=request_id, issued=issued), TokenStateForm, timeout
         )

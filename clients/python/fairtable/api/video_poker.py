@@ -426,7 +426,8 @@ class VideoPokerService(blocking.Service):
         return self._call("GetCurrentRound", common.PlayerTokenForm(token=token), CurrentRoundForm, timeout)
 
     def get_round(self, round_id: str, *, timeout: float | None = None) -> RoundForm:
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer
+        the POST.
 
         Args:
             round_id: From Deal.
@@ -531,7 +532,8 @@ class AsyncVideoPokerService(aio.Service):
         return await self._call("GetCurrentRound", common.PlayerTokenForm(token=token), CurrentRoundForm, timeout)
 
     async def get_round(self, round_id: str, *, timeout: float | None = None) -> RoundForm:
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer
+        the POST.
 
         Args:
             round_id: From Deal.

@@ -9,7 +9,8 @@ JSON follows from the messages by these rules:
  - A oneof is one field that bears the oneof's name and holds whichever member is set.
  - A message marked `json_list` is the list that its one field holds.
  - An enum value is a lower-case word without the enum's prefix.
- - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out.
+ - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out,
+   and the fields that an option below marks.
 """
 
 from google.protobuf import descriptor as _descriptor
@@ -124,6 +125,7 @@ ENDPOINTS_SPELLING_FIELD_NUMBER: _builtins.int
 JSON_LIST_FIELD_NUMBER: _builtins.int
 JSON_ALIAS_FIELD_NUMBER: _builtins.int
 JSON_OMIT_EMPTY_FIELD_NUMBER: _builtins.int
+JSON_OMIT_IF_FIELD_NUMBER: _builtins.int
 RULE_FIELD_NUMBER: _builtins.int
 endpoints_spelling: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FileOptions, _builtins.bool]
 """JSON keeps this file's snake_case names and upper-case enum words, as Cloud Endpoints does."""
@@ -133,5 +135,7 @@ json_alias: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptio
 """A second name that JSON requests may use for this field."""
 json_omit_empty: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, _builtins.bool]
 """JSON replies leave this list out when it is empty, because empty means "not shown yet"."""
+json_omit_if: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.FieldOptions, _builtins.str]
+"""Names a flag in the same message. JSON replies leave this field out when it is set, because the value is not known."""
 rule: _extension_dict._ExtensionFieldDescriptor[_descriptor_pb2.MethodOptions, Global___CallRule]
 """Every RPC states its rule. The server does not start if one leaves out `access`."""

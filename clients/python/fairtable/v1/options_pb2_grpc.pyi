@@ -9,7 +9,8 @@ JSON follows from the messages by these rules:
  - A oneof is one field that bears the oneof's name and holds whichever member is set.
  - A message marked `json_list` is the list that its one field holds.
  - An enum value is a lower-case word without the enum's prefix.
- - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out.
+ - Zero, false and empty lists are printed. Only unset `optional` fields and messages are left out,
+   and the fields that an option below marks.
 """
 
 from collections import abc as _abc

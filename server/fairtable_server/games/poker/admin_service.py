@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from fairtable.poker.v1 import poker_pb2 as pb
 from fairtable_server.engine.house import House
-from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED
+from fairtable_server.engine.seeds import DEFAULT_CLIENT_SEED, new_seed
 from fairtable_server.games.poker import play
 from fairtable_server.games.poker.access import find_user, player_not_found
 from fairtable_server.games.poker.letters import Letters, run_and_mail
@@ -14,7 +14,7 @@ from fairtable_server.games.poker.names import name_key, read_name
 from fairtable_server.games.poker.records import Game, Hand, User, UserName, open_prefix
 from fairtable_server.office.actions import record_action, rename_paused_player
 from fairtable_server.ports.rpc import Call
-from fairtable_server.ports.store import Transaction, require, scan_pages
+from fairtable_server.ports.store import DamageNote, RecordDamaged, Transaction, require, scan_pages
 from fairtable_server.runtime.request_ids import fingerprint
 
 
@@ -35,7 +35,14 @@ class PokerAdminServicer:
             tx.prefetch(request.address, (UserName, key))
             if (answer := request.recall(tx)) is not None:
                 return pb.ErasedUserForm.FromString(answer)
-            if (user := find_user(tx, name)) is None:
+            try:
+                user = find_user(tx, name)
+            except RecordDamaged as damage:
+                if damage.kind_name != User.kind_name:
+                    raise
+                # Its address and score cannot be read, so a blank record takes its place.
+                user = User(damage.key, name, "", house.clock(), new_seed(house.vault))
+            if user is None:
                 raise player_not_found("name")
             if not user.erased:
                 tx.put(replace(user, erased=True))
@@ -49,11 +56,15 @@ class PokerAdminServicer:
         async for hands in scan_pages(house.store, Hand, "by_player", prefix=open_prefix(user.key)):
             for hand in hands:
                 reply.forfeited_games += await run_and_mail(house, partial(self._forfeit, hand))
-        await house.outbox.drop_waiting(house.store, user.email)
+        if user.email:
+            await house.outbox.drop_waiting(house.store, user.email)
         await rename_paused_player(house.store, user.name, user.key)
 
         def forget(tx: Transaction) -> pb.ErasedUserForm:
-            tx.prefetch(request.address, (User, user.key), (UserName, key))
+            note_key = DamageNote.key_for(User.kind_name, user.key)
+            tx.prefetch(request.address, (User, user.key), (UserName, key), (DamageNote, note_key))
+            if note := tx.get(DamageNote, note_key):
+                tx.put(replace(note, remains=b""))
             # If another call finished first, the name may be someone else's by now.
             if tx.get(UserName, key) == UserName(key, user.key):
                 tx.delete(UserName, key)

@@ -2,12 +2,15 @@
 
 from fairtable.roulette.v1 import roulette_pb2 as pb
 from fairtable_server.engine.house import House
-from fairtable_server.engine.sessions.receipts import read_token_id, token_fate, void_token
+from fairtable_server.engine.sessions.receipts import read_token_id, token_fate, void_token, would_remember
 from fairtable_server.engine.sessions.records import UsedToken, token_key
 from fairtable_server.office.actions import record_action
+from fairtable_server.office.reading import read_time
 from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import Transaction
 from fairtable_server.runtime.request_ids import fingerprint
+
+_WITHOUT_SESSION = {"unused": pb.TOKEN_STATE_UNUSED, "unknown": pb.TOKEN_STATE_UNKNOWN, "void": pb.TOKEN_STATE_VOID}
 
 
 class RouletteAdminServicer:
@@ -18,10 +21,9 @@ class RouletteAdminServicer:
 
     async def GetReceipt(self, form: pb.TokenIdForm, call: Call) -> pb.TokenStateForm:
         token_id = read_token_id(form.token_id)
-        session = await token_fate(self._house, token_id)
+        session = await token_fate(self._house, token_id, read_time(form.issued, "issued", 0))
         if isinstance(session, str):
-            state = pb.TOKEN_STATE_VOID if session == "void" else pb.TOKEN_STATE_UNUSED
-            return pb.TokenStateForm(token_id=token_id, state=state)
+            return pb.TokenStateForm(token_id=token_id, state=_WITHOUT_SESSION[session])
         return pb.TokenStateForm(
             token_id=token_id,
             state=pb.TOKEN_STATE_ENDED if session.result else pb.TOKEN_STATE_PLAYING,
@@ -34,9 +36,10 @@ class RouletteAdminServicer:
     async def VoidToken(self, form: pb.VoidTokenForm, call: Call) -> pb.TokenStateForm:
         token_id = read_token_id(form.token_id)
         request = self._house.request_ids.request("operator", form.request_id, fingerprint("void", token_id))
+        remembered = await would_remember(self._house, read_time(form.issued, "issued", 0))
 
         def void(tx: Transaction) -> pb.TokenStateForm:
-            if void_token(tx, token_id, now_ms := self._house.clock()):
+            if void_token(tx, token_id, now_ms := self._house.clock(), remembered=remembered):
                 record_action(tx, call, now_ms, "void-token", token_id)
             return pb.TokenStateForm(token_id=token_id, state=pb.TOKEN_STATE_VOID)
 

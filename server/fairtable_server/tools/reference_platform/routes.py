@@ -75,7 +75,7 @@ class ReferencePlatform:
         form = _read(await request.read() or b"{}", SessionForm)
         cents, lifetime_ms = _cents(form.balance, "balance"), form.lifetime_seconds * SECOND_MS
         player_id, token = await self._store.run(lambda tx: wallet.open_session(tx, cents, self._clock(), lifetime_ms))
-        launch_url = f"{self._game_url}/?{urlencode({'token': token})}"
+        launch_url = f"{self._game_url}/#{urlencode({'token': token})}"
         return _ok(token=token, playerId=player_id, balance=json_number(cents), launchUrl=launch_url)
 
     async def validate(self, request: web.Request) -> web.Response:

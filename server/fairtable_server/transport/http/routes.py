@@ -52,13 +52,15 @@ class RpcRoute:
         self._write = message_writer(method.output_type)
         self._names = {name for field in json_fields(method.input_type) for name in field.accepted}
         self._takes_request_id = "request_id" in method.input_type.fields_by_name
+        self._strict_query = endpoint.rule.access == options_pb2.ACCESS_OPERATOR
         self._cookie = cookie
 
     def read_form(self, body: bytes, query: str, path_fields: dict[str, str] | None, idempotency_key: str) -> Any:
         fields = parse_object(body) if body else {}
         if query:
-            # Links and caches add parameters of their own, so only a body's unknown fields are refused.
-            fields = {name: value for name, value in parse_query(query).items() if name in self._names} | fields
+            # Links and caches add parameters to a player's call. In an operator's, one may be a misspelt filter.
+            given = parse_query(query).items()
+            fields = {name: value for name, value in given if self._strict_query or name in self._names} | fields
         if path_fields:
             fields |= path_fields
         arguments = self._read(fields)

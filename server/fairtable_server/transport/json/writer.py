@@ -40,7 +40,13 @@ def message_writer(message: Descriptor) -> Writer:
             fields[name] = value if writer is None else writer(value)
         return fields
 
-    return write
+    flags = {field.name: field.omit_if for field in json_fields(message) if field.omit_if}
+
+    def write_what_is_known(reply: Any) -> dict[str, Any]:
+        unknown = [name for name, flag in flags.items() if getattr(reply, flag)]
+        return {name: value for name, value in write(reply).items() if name not in unknown}
+
+    return write_what_is_known if flags else write
 
 
 def _field_writer(field: FieldDescriptor) -> Writer | None:

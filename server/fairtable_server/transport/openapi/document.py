@@ -19,8 +19,9 @@ from fairtable_server.transport.openapi.schemas import Schema, Schemas
 Examples = Mapping[str, Mapping[str, Mapping[str, Any]]]
 
 _INTRODUCTION = """\
-Roulette, Mines and five-card draw poker. Each route is also a gRPC method, which counts money in cents. Here an
-amount is a decimal number of whole units: `5`, `5.00` and `"5.00"` are the same, and a third decimal is refused.
+Roulette, Mines, Dice, video poker and draw poker. Each route is also a gRPC method, which counts money in cents.
+Here an amount is a decimal number of whole units: `5`, `5.00` and `"5.00"` are the same, and a third decimal is
+refused.
 
 A call that changes something takes a request id, in the body or as `Idempotency-Key`. A repeat with the same id gets
 the first answer. A refused call changes nothing. An unknown field in a body is refused.

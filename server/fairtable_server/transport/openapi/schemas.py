@@ -50,8 +50,9 @@ class Schemas:
         if request:
             required = [field.name for field in fields if must_be_given(field)]
             return schema | {"required": required, "additionalProperties": False}
-        # What an empty reply prints, every reply prints.
-        return schema | {"required": list(message_writer(message)(GetMessageClass(message)()))}
+        # What an empty reply prints, every reply prints, unless a flag leaves it out.
+        printed = message_writer(message)(GetMessageClass(message)())
+        return schema | {"required": [field.name for field in fields if field.name in printed and not field.omit_if]}
 
     def field(self, field: JsonField, *, request: bool) -> Schema:
         choices = [self._value(member, request) for member in field.members]

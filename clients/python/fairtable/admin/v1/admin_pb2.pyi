@@ -565,7 +565,7 @@ class MovementForm(_message.Message):
     amount_cents: _builtins.int
     """Negative for a debit."""
     balance_cents: _builtins.int
-    """The wallet's balance afterwards. 0 if `rolled_back`, where the wallet reported none."""
+    """The wallet's balance afterwards. If `rolled_back`, the wallet reported none: JSON leaves it out, and gRPC has 0."""
     game: _builtins.str
     """Empty for a funding."""
     reference: _builtins.str

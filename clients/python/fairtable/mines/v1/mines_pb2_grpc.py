@@ -105,7 +105,7 @@ class MinesServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetRound(self, request, context):
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

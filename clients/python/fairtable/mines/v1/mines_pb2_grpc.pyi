@@ -42,7 +42,7 @@ class MinesServiceStub:
     GetCurrentRound: _grpc.UnaryUnaryMultiCallable[_mines_pb2.WalletTokenForm, _mines_pb2.CurrentRoundForm]
     """Gives the balance, the limits, the commitment for the next round and the open round, if any."""
     GetRound: _grpc.UnaryUnaryMultiCallable[_mines_pb2.RoundIdForm, _mines_pb2.RoundForm]
-    """Gives all that a page needs to redraw a round."""
+    """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_mines_pb2.ListRoundsForm, _mines_pb2.RoundForms]
     """Lists the player's rounds, newest first. It is a POST to keep the token out of URLs."""
     GetPaytable: _grpc.UnaryUnaryMultiCallable[_mines_pb2.GetPaytableForm, _mines_pb2.PaytableForm]
@@ -62,7 +62,7 @@ class MinesServiceAsyncStub(MinesServiceStub):
     GetCurrentRound: _aio.UnaryUnaryMultiCallable[_mines_pb2.WalletTokenForm, _mines_pb2.CurrentRoundForm]  # type: ignore[assignment]
     """Gives the balance, the limits, the commitment for the next round and the open round, if any."""
     GetRound: _aio.UnaryUnaryMultiCallable[_mines_pb2.RoundIdForm, _mines_pb2.RoundForm]  # type: ignore[assignment]
-    """Gives all that a page needs to redraw a round."""
+    """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_mines_pb2.ListRoundsForm, _mines_pb2.RoundForms]  # type: ignore[assignment]
     """Lists the player's rounds, newest first. It is a POST to keep the token out of URLs."""
     GetPaytable: _aio.UnaryUnaryMultiCallable[_mines_pb2.GetPaytableForm, _mines_pb2.PaytableForm]  # type: ignore[assignment]
@@ -109,7 +109,7 @@ class MinesServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _mines_pb2.RoundIdForm,
         context: _ServicerContext,
     ) -> _typing.Union[_mines_pb2.RoundForm, _abc.Awaitable[_mines_pb2.RoundForm]]:
-        """Gives all that a page needs to redraw a round."""
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
 
     @_abc_1.abstractmethod
     def ListRounds(

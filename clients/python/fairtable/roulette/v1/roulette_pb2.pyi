@@ -157,6 +157,8 @@ class _TokenStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TokenState
     """Its session has ended."""
     TOKEN_STATE_VOID: _TokenState.ValueType  # 4
     """It has opened no session, and never will."""
+    TOKEN_STATE_UNKNOWN: _TokenState.ValueType  # 5
+    """The store was restored or begun anew, and the token may have been spent before then."""
 
 class TokenState(_TokenState, metaclass=_TokenStateEnumTypeWrapper):
     """What became of a JWT."""
@@ -170,6 +172,8 @@ TOKEN_STATE_ENDED: TokenState.ValueType  # 3
 """Its session has ended."""
 TOKEN_STATE_VOID: TokenState.ValueType  # 4
 """It has opened no session, and never will."""
+TOKEN_STATE_UNKNOWN: TokenState.ValueType  # 5
+"""The store was restored or begun anew, and the token may have been spent before then."""
 Global___TokenState: _TypeAlias = TokenState  # noqa: Y015
 
 @_typing.final
@@ -976,16 +980,20 @@ class TokenIdForm(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOKEN_ID_FIELD_NUMBER: _builtins.int
+    ISSUED_FIELD_NUMBER: _builtins.int
     token_id: _builtins.str
     """Its `jti`. Without one: `sha256:` and the hex SHA-256 of its `header.payload`."""
+    issued: _builtins.str
+    """When it was first issued, such as `2030-01-31T18:00:00Z`. Needed only once the store has been restored or begun anew."""
     def __init__(
         self,
         *,
         token_id: _builtins.str = ...,
+        issued: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["token_id", b"token_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["issued", b"issued", "token_id", b"token_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -999,19 +1007,23 @@ class VoidTokenForm(_message.Message):
 
     TOKEN_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ISSUED_FIELD_NUMBER: _builtins.int
     token_id: _builtins.str
     """As in TokenIdForm."""
     request_id: _builtins.str
     """A repeat with this id gets the first answer."""
+    issued: _builtins.str
+    """As in TokenIdForm."""
     def __init__(
         self,
         *,
         token_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        issued: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "token_id", b"token_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["issued", b"issued", "request_id", b"request_id", "token_id", b"token_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

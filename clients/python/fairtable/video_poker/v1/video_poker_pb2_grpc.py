@@ -94,7 +94,7 @@ class VideoPokerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetRound(self, request, context):
-        """Gives all that a page needs to redraw a round.
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -41,7 +41,7 @@ class VideoPokerServiceStub:
     GetCurrentRound: _grpc.UnaryUnaryMultiCallable[_common_pb2.PlayerTokenForm, _video_poker_pb2.CurrentRoundForm]
     """Gives the balance, the limits, the commitment for the next round and the open round, if any."""
     GetRound: _grpc.UnaryUnaryMultiCallable[_video_poker_pb2.RoundIdForm, _video_poker_pb2.RoundForm]
-    """Gives all that a page needs to redraw a round."""
+    """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
     ListRounds: _grpc.UnaryUnaryMultiCallable[_common_pb2.HistoryPageForm, _video_poker_pb2.RoundForms]
     """Lists the player's rounds, newest first. It is a POST to keep the token out of URLs."""
     GetPaytable: _grpc.UnaryUnaryMultiCallable[_video_poker_pb2.GetPaytableForm, _video_poker_pb2.PaytableForm]
@@ -59,7 +59,7 @@ class VideoPokerServiceAsyncStub(VideoPokerServiceStub):
     GetCurrentRound: _aio.UnaryUnaryMultiCallable[_common_pb2.PlayerTokenForm, _video_poker_pb2.CurrentRoundForm]  # type: ignore[assignment]
     """Gives the balance, the limits, the commitment for the next round and the open round, if any."""
     GetRound: _aio.UnaryUnaryMultiCallable[_video_poker_pb2.RoundIdForm, _video_poker_pb2.RoundForm]  # type: ignore[assignment]
-    """Gives all that a page needs to redraw a round."""
+    """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
     ListRounds: _aio.UnaryUnaryMultiCallable[_common_pb2.HistoryPageForm, _video_poker_pb2.RoundForms]  # type: ignore[assignment]
     """Lists the player's rounds, newest first. It is a POST to keep the token out of URLs."""
     GetPaytable: _aio.UnaryUnaryMultiCallable[_video_poker_pb2.GetPaytableForm, _video_poker_pb2.PaytableForm]  # type: ignore[assignment]
@@ -98,7 +98,7 @@ class VideoPokerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _video_poker_pb2.RoundIdForm,
         context: _ServicerContext,
     ) -> _typing.Union[_video_poker_pb2.RoundForm, _abc.Awaitable[_video_poker_pb2.RoundForm]]:
-        """Gives all that a page needs to redraw a round."""
+        """Gives all that a page needs to redraw a round. Whoever has an open round's id can play it, so prefer the POST."""
 
     @_abc_1.abstractmethod
     def ListRounds(

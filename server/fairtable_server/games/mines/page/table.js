@@ -62,7 +62,7 @@ async function readStanding() {
 
 /** Reads by the round's id, which goes on working if the wallet token expires mid-round. */
 async function follow(roundId) {
-  setRound(await ask({ path: `/round/${roundId}` }));
+  setRound(await ask({ method: "POST", path: "/round/state", body: { roundId } }));
   if (round.state === "open") return;
   if (!round.pending && round.state === "cashed_out") setBalance(round.balance);
   try {
