@@ -1,7 +1,9 @@
 """`fairtable simulate`."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
+from math import ceil
 from typing import TYPE_CHECKING
 
 import click
@@ -16,20 +18,24 @@ if TYPE_CHECKING:
     from fairtable_server.engine.game import Game
     from fairtable_server.engine.simulation import Counts
 
-# A fair game trips one line in ten thousand.
-ALARM_P_VALUE = 0.0001
-
 
 def _describe(result: "Estimate | Fit") -> str:
     from fairtable_server.core.statistics import CONFIDENCE, Estimate
 
-    verdict = "too few rounds to test" if result.p_value is None else f"p = {result.p_value:.2g}"
+    relation = "<=" if isinstance(result, Estimate) and result.is_bound else "="
+    verdict = "too few rounds to test" if result.p_value is None else f"p {relation} {result.p_value:.2g}"
     if isinstance(result, Estimate):
         interval = f"{CONFIDENCE:.0%} interval {result.low:.3%} to {result.high:.3%}"
         return f"{result.measured:.3%}, {interval}, theory {result.theory:.3%}, {verdict}"
     if result.p_value is None:
         return verdict
     return f"chi-squared {result.statistic:.1f} on {result.degrees} degrees of freedom, {verdict}"
+
+
+def _advice(untested: "Sequence[Estimate | Fit]", rounds: int) -> str:
+    # Where nothing shows how many are needed, as after one drawn poker game, a longer run will.
+    needed = max(ceil(rounds / (each.enough or 0.01)) for each in untested)
+    return f"Not tested: {'; '.join(each.name for each in untested)}. Try --rounds {needed} or more."
 
 
 def _play(game: str, options: dict[str, int], random: "Random", rounds: int) -> "Counts":
@@ -45,6 +51,7 @@ def _simulation_of(game: "Game") -> click.Command:
     def command(rounds: int, seed: str | None, jobs: int | None, **parameters: int) -> None:
         from tqdm import tqdm
 
+        from fairtable_server.core.statistics import ALARM_P_VALUE
         from fairtable_server.engine import simulation
 
         seed = os.urandom(4).hex() if seed is None else seed.strip()
@@ -56,6 +63,8 @@ def _simulation_of(game: "Game") -> click.Command:
         results = list(game.judge(counts, parameters))
         for result in results:
             click.echo(f"{result.name}: {_describe(result)}")
+        if untested := [each for each in results if each.p_value is None]:
+            click.echo(_advice(untested, rounds), err=True)
         if alarms := [each.name for each in results if each.p_value is not None and each.p_value < ALARM_P_VALUE]:
             raise click.ClickException(f"Too far from theory (p < {ALARM_P_VALUE}): {'; '.join(alarms)}")
 

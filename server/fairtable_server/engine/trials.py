@@ -8,7 +8,7 @@ from typing import Any
 
 from fairtable_server.core.fair import Chance
 from fairtable_server.core.money import MAX_CENTS
-from fairtable_server.core.statistics import Estimate, Fit, estimate_mean, estimate_return, even_fit
+from fairtable_server.core.statistics import Estimate, Fit, estimate_prizes, even_fit
 from fairtable_server.engine.replay import Rulebook
 from fairtable_server.engine.rounds.records import ROUND_NONCE
 from fairtable_server.engine.rules import Options
@@ -68,9 +68,15 @@ def play(rulebook: Rulebook[Any, Any], random: Random, rounds: int, options: Opt
                 outcomes[name].append(rules.draw(bet, watched.rewound()))
                 continue
             replay = rulebook.begin(bet, terms, watched.rewound())
+            last_moved_from = None
             while replay.ending is None:
-                move = rules.choose(replay.shown, options)
-                replay = replay.stop() if move is None else replay.move(move)
+                if (move := rules.choose(replay.shown, options)) is None:
+                    replay = replay.stop()
+                else:
+                    last_moved_from, replay = replay, replay.move(move)
+            if last_moved_from is not None:
+                # `most_it_pays` covers only the first move, so the top prize is learnt from play.
+                counts["within reach", name, rules.most_after_next_move(last_moved_from.shown)] += 1
             counts["paid", name, replay.payout_cents] += 1
         population, items = watched.first or (256, [watched.rewound().word() >> 24])
         counts.update(("drawn", (population, len(items)), item) for item in items)
@@ -93,13 +99,8 @@ def judge(rulebook: Rulebook[Any, Any], counts: Counts, options: Options) -> Ite
     for name, bet in rules.trials(options).items():
         stake_cents = rules.cost(bet)
         paid = {Fraction(cents, stake_cents): count for cents, count in found["paid"][name].items()}
-        most = Fraction(rules.most_it_pays(bet, _uncapped(rulebook)), stake_cents)
-        prizes = [prize for prize in paid if prize]
-        if len(prizes) > 1:
-            yield estimate_mean(name, paid, max(most, *prizes), rules.return_to_player)
-        else:
-            prize = prizes[0] if prizes else most
-            yield estimate_return(name, paid.get(prize, 0), sum(paid.values()), prize, rules.return_to_player)
+        top_cents = max([rules.most_it_pays(bet, _uncapped(rulebook)), *found["within reach"][name]])
+        yield estimate_prizes(name, paid, Fraction(top_cents, stake_cents), rules.return_to_player)
     for (population, taken), drawn in sorted(found["drawn"].items()):
         yield even_fit(rules.draw_name, [drawn[item] for item in range(population)], taken)
     for population, pairs in sorted(found["pair"].items()):

@@ -1,22 +1,26 @@
 """The statistics: right on known values, quiet on a fair game, and loud on a planted bias."""
 
+import re
 from collections import Counter
 from fractions import Fraction
 from itertools import combinations
+from math import comb
 from random import Random
 from statistics import mean
 
 import pytest
 from click.testing import CliRunner
 
-from fairtable_server.cli.simulate import ALARM_P_VALUE, simulate
+from fairtable_server.cli.simulate import simulate
 from fairtable_server.core import statistics
 from fairtable_server.core.fair import Chance
+from fairtable_server.core.statistics import ALARM_P_VALUE
 from fairtable_server.games import installed_games
 from fairtable_server.games.dice.rules import DiceRules
 from fairtable_server.games.mines.rules import MinesRules
 from fairtable_server.games.poker.simulation import HAND_COUNTS
 from fairtable_server.games.roulette.layout import COEFFICIENTS
+from fairtable_server.games.video_poker.rules import VideoPokerRules
 from tests.engine.fairness.support import GAMES
 from tests.support.server import fairtable
 
@@ -93,7 +97,7 @@ def test_the_real_games_raise_no_alarm():
 
 def test_dice_and_video_poker_raise_no_alarm():
     assert alarms("dice", 101_000) == set()
-    # Its return cannot be judged before ten royal flushes, which take about 400,000 rounds.
+    # With a top prize of 800 stakes, its return takes about 8,000 rounds to clear.
     assert alarms("video-poker", 5000, untested=["Return under the best play"]) == set()
 
 
@@ -145,6 +149,54 @@ def test_an_alarm_fails_the_command(monkeypatch):
     monkeypatch.setattr(MinesRules, "worth", lambda _, board: 0 if board.lost else board.bet.stake_cents)
     result = CliRunner().invoke(simulate, ["mines", "--rounds", "2000", "--jobs", "1", "--seed", "1"])
     assert result.exit_code == 1 and "Too far from theory" in result.stderr
+
+
+def run(*arguments):
+    return CliRunner().invoke(simulate, [*map(str, arguments), "--jobs", "1", "--seed", "1"])
+
+
+@pytest.mark.parametrize(("percent", "rounds"), [(150, 3000), (20, 20_000)])
+def test_a_game_of_many_prizes_with_wrong_odds_fails_before_its_top_prize_comes_up(monkeypatch, percent, rounds):
+    honest = VideoPokerRules.worth
+    monkeypatch.setattr(VideoPokerRules, "worth", lambda *given: (cents := honest(*given)) and cents * percent // 100)
+    result = run("video-poker", "--rounds", rounds)
+    assert result.exit_code == 1 and "(p < 0.0001): Return under the best play" in result.stderr
+
+
+def test_a_long_shot_that_wins_far_too_often_fails_in_few_rounds():
+    assert statistics.estimate_return("", 20, 100, Fraction(36), Fraction(36, 37)).p_value < ALARM_P_VALUE
+
+
+def test_a_long_shot_that_has_not_won_yet_is_not_blamed():
+    result = run("mines", "--mines", 5, "--reveals", 20, "--rounds", 1000)
+    assert result.exit_code == 0 and "0.000%" in result.stdout and "Not tested: Return" in result.stderr
+
+
+@pytest.mark.parametrize("usual_prize", [Fraction(0), Fraction(1, 2), Fraction(9, 10)])
+@pytest.mark.parametrize("jackpots_due", [1, 10, 30])
+def test_a_fair_jackpot_trips_the_bound_less_than_once_in_ten_thousand(usual_prize, jackpots_due):
+    rounds, theory = 10_000, Fraction(97, 100)
+    chance = jackpots_due / rounds
+    top = usual_prize + (theory - usual_prize) * rounds / jackpots_due
+    quiet = 0
+    for jackpots in range(100):
+        p_value = statistics.estimate_mean("", {usual_prize: rounds - jackpots, top: jackpots}, top, theory).p_value
+        if p_value is None or p_value >= ALARM_P_VALUE:
+            quiet += comb(rounds, jackpots) * chance**jackpots * (1 - chance) ** (rounds - jackpots)
+    assert 1 - quiet < ALARM_P_VALUE
+
+
+def test_a_jackpot_that_has_not_come_up_may_explain_a_shortfall():
+    counts, theory = {Fraction(0): 6000, Fraction(2): 4000}, Fraction(97, 100)
+    assert statistics.estimate_prizes("", counts, Fraction(100_000), theory).p_value is None
+    assert statistics.estimate_prizes("", counts, Fraction(10), theory).p_value < ALARM_P_VALUE
+
+
+@pytest.mark.parametrize("game", ["roulette", "video-poker"])
+def test_the_rounds_that_it_asks_for_test_every_line(game):
+    needed = re.search(r"Try --rounds (\d+) or more", run(game, "--rounds", 100).stderr)[1]
+    result = run(game, "--rounds", needed)
+    assert result.exit_code == 0 and "too few" not in result.output and "Not tested" not in result.output
 
 
 def test_a_seed_repeats_a_run_on_any_number_of_cores(tmp_path):
