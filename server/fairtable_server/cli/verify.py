@@ -98,7 +98,7 @@ def _report(game: "Game", form: Any, verdicts: "Sequence[Verdict]") -> Iterator[
 )
 def check_files(files: Sequence[BinaryIO], commitments: Sequence[str]) -> None:
     """Check saved rounds, history pages and exports. The word `file` may be left out."""
-    from fairtable_server.cli.saved_play import SavedPlay
+    from fairtable_server.cli.saved.play import SavedPlay
 
     saved = SavedPlay()
     for file in files:

@@ -1,4 +1,7 @@
-"""The JWTs that open a session, and the receipts that close one."""
+"""The JWTs that open a session, and the receipts that close one.
+
+The library loads on first use: it is slow to import, and offline commands load this module with every game.
+"""
 
 import hashlib
 import json
@@ -6,12 +9,13 @@ import secrets
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from typing import Any, NamedTuple
-
-import jwt
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.money import json_number, parse_cents
+
+if TYPE_CHECKING:
+    import jwt
 
 ALGORITHM = "HS256"
 RECEIPT_AUDIENCE = "fairtable-receipt"
@@ -29,21 +33,29 @@ class StartingToken(NamedTuple):
     expired: bool
 
 
-class _ExactJWT(jwt.PyJWT):
-    """Reads numbers as decimals, since a float would round an over-precise balance instead of refusing it."""
+@cache
+def _library() -> "jwt.PyJWT":
+    import jwt
 
-    def _decode_payload(self, decoded: dict[str, Any]) -> dict[str, Any]:
-        claims = json.loads(decoded["payload"], parse_float=Decimal)
-        if not isinstance(claims, dict):
-            raise jwt.DecodeError("its payload is not a JSON object")
-        audience = claims.get("aud")
-        if RECEIPT_AUDIENCE in (audience if isinstance(audience, list) else [audience]):
-            raise Refusal(Code.UNAUTHENTICATED, "TOKEN_IS_RECEIPT", "A receipt does not open a session.")
-        return claims
+    class ExactJWT(jwt.PyJWT):
+        """Reads numbers as decimals, since a float would round an over-precise balance instead of refusing it."""
+
+        def _decode_payload(self, decoded: dict[str, Any]) -> dict[str, Any]:
+            claims = json.loads(decoded["payload"], parse_float=Decimal)
+            if not isinstance(claims, dict):
+                raise jwt.DecodeError("its payload is not a JSON object")
+            audience = claims.get("aud")
+            if RECEIPT_AUDIENCE in (audience if isinstance(audience, list) else [audience]):
+                raise Refusal(Code.UNAUTHENTICATED, "TOKEN_IS_RECEIPT", "A receipt does not open a session.")
+            return claims
+
+    return ExactJWT()
 
 
 @cache
-def _key(secret: str) -> jwt.Key:
+def _key(secret: str) -> "jwt.Key":
+    import jwt
+
     return jwt.Key.from_secret(secret, ALGORITHM)
 
 
@@ -53,13 +65,15 @@ def issue_token(secret: str, balance_cents: int, now_seconds: int, lifetime_seco
         "jti": secrets.token_urlsafe(16),
         "exp": now_seconds + lifetime_seconds,
     }
-    return jwt.encode(claims | ({"sub": player} if player else {}), _key(secret), ALGORITHM)
+    return _library().encode(claims | ({"sub": player} if player else {}), _key(secret), ALGORITHM)
 
 
 def read_token(secret: str, token: str, audiences: Sequence[str], now_seconds: int) -> StartingToken:
+    import jwt
+
     try:
         # The claims are checked below. An issuer may number its players and tokens, which the library refuses.
-        claims = _ExactJWT().decode(token, _key(secret), [ALGORITHM], _SIGNATURE_ONLY)
+        claims = _library().decode(token, _key(secret), [ALGORITHM], _SIGNATURE_ONLY)
         expired = claims.get("exp") is not None and Decimal(claims["exp"]) <= now_seconds
         early = claims.get("nbf") is not None and Decimal(claims["nbf"]) > now_seconds + NOT_BEFORE_LEEWAY_SECONDS
     except jwt.InvalidSignatureError:
@@ -111,4 +125,4 @@ def sign_receipt(
         "endBalance": json_number(end_balance_cents),
         "endedAt": ended_ms // 1000,
     }
-    return jwt.encode(claims, _key(secret), ALGORITHM)
+    return _library().encode(claims, _key(secret), ALGORITHM)

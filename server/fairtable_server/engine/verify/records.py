@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -53,7 +54,7 @@ def check_record(rulebook: Rulebook[Any, Any], servicer: type[GameServicer[Any, 
     stated = form.proof
     proof = Proof(stated.server_seed_hash, stated.server_seed or None, stated.client_seed, stated.nonce)
     name = f"{rulebook.rules.noun} {proof.nonce if rulebook.is_instant else getattr(form, 'reference', '')}"
-    sources = ", ".join([*(f"`{field}`" for field in (*servicer.choice_fields, "terms")), SEED_VALUES])
+    sources = _sources(*servicer.choice_fields)
     faults: list[str] = []
     try:
         saved, terms = servicer.read_record(form), servicer.read_terms(form)
@@ -97,6 +98,18 @@ def check_row(rulebook: Rulebook[Any, Any], row: RoundRowForm) -> Verdict:
     return verdict(faults, obstacle, _note(rulebook, played))
 
 
+@cache
+def _sources(*choice_fields: str) -> str:
+    return ", ".join([*(f"`{field}`" for field in (*choice_fields, "terms")), SEED_VALUES])
+
+
+@lru_cache(64)
+def _unusual_return(rulebook: Rulebook[Any, Any], numerator: int, denominator: int) -> Fraction | None:
+    """Remembered, because fractions are slow and a file's rounds have the same terms."""
+    stated = Fraction(numerator, denominator or -1)
+    return None if stated == rulebook.rules.return_to_player else stated
+
+
 def _as_fault(refusal: Refusal, sources: str) -> str:
     said = f"`{refusal.field}` {refusal.message}" if refusal.field else refusal.message
     return f"{said.rstrip('.')}, going by {sources}"
@@ -108,7 +121,7 @@ def _note(rulebook: Rulebook[Any, Any], played: Played[Any, Any] | None) -> str:
     terms, usual = played.terms, rulebook.rules.return_to_player
     if terms.cuts_wins and played.payout_cents == terms.max_payout_cents:
         return "the win was held to the payout cap, which only release 0.1 did"
-    if (stated := Fraction(*terms.return_to_player)) != usual:
+    if (stated := _unusual_return(rulebook, *terms.return_to_player)) is not None:
         return f"`terms` give a return of {float(stated):.2%}, and the game's usual return is {float(usual):.2%}"
     return ""
 
@@ -140,8 +153,7 @@ def _play_again(rulebook: Rulebook[Any, Any], claim: _Claim) -> Played[Any, Any]
     """None where there is nothing to play from. Raises a Refusal for anything that the server would have refused."""
     rules: Any = rulebook.rules
     bet, terms, proof = claim.bet, claim.terms, claim.proof
-    stated_return = Fraction(terms.return_to_player[0], terms.return_to_player[1] or -1)
-    if stated_return != rules.return_to_player:
+    if (stated_return := _unusual_return(rulebook, *terms.return_to_player)) is not None:
         if not rules.rounds_down:
             raise invalid("terms.return_to_player", f"must be {rules.return_to_player}")
         if not LEAST_RETURN <= stated_return <= MOST_RETURN:

@@ -1,7 +1,8 @@
 """What a check finds, and the ways of saying it that all games share."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from google.protobuf import text_format
@@ -54,11 +55,16 @@ def commitment_faults(commitment: str, server_seed: str, prefix: str = "proof.")
         yield f"`{prefix}server_seed_hash` is not the SHA-256 of `{prefix}server_seed`, which is {due}"
 
 
-def form_faults(stated: Message, due: Message, ignored: Collection[str], sources: str) -> Iterator[str]:
+@cache
+def _compared(descriptor: Any, ignored: frozenset[str]) -> list[tuple[str, Any]]:
+    return [(field.name, field) for field in descriptor.fields if field.name not in ignored]
+
+
+def form_faults(stated: Message, due: Message, ignored: frozenset[str], sources: str) -> Iterator[str]:
     """Every field in which a saved form differs from the same form, written anew from the fields in `sources`."""
-    for field in stated.DESCRIPTOR.fields:
-        if field.name not in ignored and getattr(stated, field.name) != getattr(due, field.name):
-            yield f"`{field.name}` is {_spelt(stated, field)}, but should be {_spelt(due, field)}, going by {sources}"
+    for name, field in _compared(stated.DESCRIPTOR, ignored):
+        if getattr(stated, name) != getattr(due, name):
+            yield f"`{name}` is {_spelt(stated, field)}, but should be {_spelt(due, field)}, going by {sources}"
 
 
 def _spelt(form: Message, field: Any) -> str:
