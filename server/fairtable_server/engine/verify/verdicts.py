@@ -13,6 +13,7 @@ from fairtable_server.core import fair
 from fairtable_server.core.money import format_cents
 
 SEED_VALUES = "`proof.server_seed`, `proof.client_seed` and `proof.nonce`"
+_Names = frozenset[str] | tuple[str, ...]
 
 
 class Verdict(NamedTuple):
@@ -56,11 +57,11 @@ def commitment_faults(commitment: str, server_seed: str, prefix: str = "proof.")
 
 
 @cache
-def _compared(descriptor: Any, ignored: frozenset[str]) -> list[tuple[str, Any]]:
+def _compared(descriptor: Any, ignored: _Names) -> list[tuple[str, Any]]:
     return [(field.name, field) for field in descriptor.fields if field.name not in ignored]
 
 
-def form_faults(stated: Message, due: Message, ignored: frozenset[str], sources: str) -> Iterator[str]:
+def form_faults(stated: Message, due: Message, ignored: _Names, sources: str) -> Iterator[str]:
     """Every field in which a saved form differs from the same form, written anew from the fields in `sources`."""
     for name, field in _compared(stated.DESCRIPTOR, ignored):
         if getattr(stated, name) != getattr(due, name):
