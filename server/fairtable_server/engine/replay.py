@@ -123,7 +123,7 @@ class Rulebook(Generic[Bet, Shown]):
     def payouts(self, bet: Bet, outcomes: Sequence[Shown], terms: Terms) -> list[int]:
         """For a run of one instant bet. Each different outcome is worked out once, however large the bet."""
         rules: Any = self.rules
-        by_outcome = {outcome: rules.payout(bet, outcome, terms) for outcome in set(outcomes)}
+        by_outcome = {outcome: whole_cents(rules.payout(bet, outcome, terms)) for outcome in set(outcomes)}
         return [by_outcome[outcome] for outcome in outcomes]
 
     def begin(self, bet: Bet, terms: Terms, chance: Chance) -> Replay[Shown]:

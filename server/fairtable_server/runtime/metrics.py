@@ -2,12 +2,6 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
-CALL_SECONDS = Histogram(
-    "fairtable_call_seconds",
-    "Calls, and how long they took",
-    ["rpc", "face"],
-    buckets=(0.001, 0.005, 0.01, 0.025, 0.1, 0.5, 2, 10),
-)
 REFUSALS = Counter("fairtable_refusals", "Calls that were refused", ["rpc", "code"])
 WALLET_CALLS = Counter("fairtable_wallet_calls", "Calls to the platform's wallet", ["route", "outcome"])
 WALLET_CALL_SECONDS = Histogram(

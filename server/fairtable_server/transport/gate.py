@@ -15,7 +15,8 @@ from fairtable.contract import is_required, rule_of
 from fairtable.v1 import options_pb2
 from fairtable_server.core.errors import Code, Refusal, SetupError, missing
 from fairtable_server.ports.rpc import Call, Servicer
-from fairtable_server.runtime.metrics import CALL_SECONDS, REFUSALS
+from fairtable_server.runtime.call_times import CALL_TIMES
+from fairtable_server.runtime.metrics import REFUSALS
 from fairtable_server.runtime.throttle import Throttle, network_of
 from fairtable_server.transport.fair_queue import FairQueue
 from fairtable_server.transport.pacing import Pacer
@@ -98,7 +99,7 @@ class Endpoint:
         # Anybody may ask for a paytable without limit, and some are long.
         open_to_all = rule.access == options_pb2.ACCESS_PUBLIC and not rule.rate_limited
         self._always_heavy = open_to_all or any(field.name in HEAVY_FIELDS for field in fields)
-        self._observe = CALL_SECONDS.labels(self._name, face).observe
+        self._observe = CALL_TIMES[self._name, face].observe
 
     async def invoke(self, form: Any, call: Call) -> Message:
         """Takes a form or an Unread, and raises nothing but Refusal.

@@ -11,7 +11,7 @@ from fairtable_server.core.errors import Code, Refusal, invalid
 from fairtable_server.core.ids import digest
 from fairtable_server.core.money import MAX_CENTS, format_cents
 from fairtable_server.ports.platform import Declined, Identity
-from fairtable_server.ports.store import Record, Store, Transaction
+from fairtable_server.ports.store import Record, Transaction
 from fairtable_server.wallet.ledger import LedgerEntry
 
 _PLAYER_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -59,9 +59,15 @@ def _account(tx: Transaction, player_id: str) -> Account:
     raise Refusal(Code.NOT_FOUND, "PLAYER_NOT_FOUND", "names no wallet player", field="player_id")
 
 
-async def identify(store: Store, token: str) -> Identity:
-    named = _TOKEN.fullmatch(token)
-    account = await store.get(Account, named[1]) if named else None
+def player_named_in(token: str) -> str:
+    """Whose token this claims to be. Only `identify` can tell whether it is."""
+    if named := _TOKEN.fullmatch(token):
+        return named[1]
+    raise Declined("INVALID_TOKEN")
+
+
+def identify(player_id: str, token: str, tx: Transaction) -> Identity:
+    account = tx.get(Account, player_id)
     if account is None or not hmac.compare_digest(account.token_digest, digest(token)):
         raise Declined("INVALID_TOKEN")
     return Identity(account.key, account.balance_cents)
@@ -81,6 +87,20 @@ def book(
     tx.prefetch((Account, player_id), (LedgerEntry, transaction_id))
     if booked := tx.get(LedgerEntry, transaction_id):
         return booked
+    return book_new(tx, transaction_id, player_id, movement, amount_cents, now_ms, game, reference)
+
+
+def book_new(
+    tx: Transaction,
+    transaction_id: str,
+    player_id: str,
+    movement: Literal["funding", "debit", "credit"],
+    amount_cents: int,
+    now_ms: int,
+    game: str,
+    reference: str,
+) -> LedgerEntry:
+    """For a transaction id that was made just now, and so need not be looked for."""
     account = _account(tx, player_id)
     change_cents = -amount_cents if movement == "debit" else amount_cents
     balance_cents = account.balance_cents + change_cents

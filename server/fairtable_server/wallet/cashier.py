@@ -89,15 +89,19 @@ class Cashier:
         return RETRY_DELAYS_SECONDS[-1] * SECOND_MS + self._lease_ms
 
     async def identify(self, token: str, *, to_debit: bool = False) -> Holder:
+        """With `to_debit` the balance may be wrong, and the caller's transaction must begin with `confirm`."""
         if not (token := token.strip()) or len(token) > MAX_TOKEN_LENGTH:
             raise _refusal_for("INVALID_TOKEN")
         if to_debit and self._platform and (holder := self._recent.get(token)):
             return holder
         wallet: WalletName = "platform" if self._platform else "built-in"
         try:
-            found = await (
-                self._validate(self._platform, token) if self._platform else accounts.identify(self._store, token)
-            )
+            if self._platform:
+                found = await self._validate(self._platform, token)
+            elif to_debit:
+                found = Identity(accounts.player_named_in(token), 0)
+            else:
+                found = await self._store.run(partial(accounts.identify, accounts.player_named_in(token), token))
         except Declined:
             self._recent.pop(token, None)
             raise _refusal_for("INVALID_TOKEN") from None
@@ -108,6 +112,14 @@ class Cashier:
         if self._platform:
             self._recent[token] = holder
         return holder
+
+    def confirm(self, tx: Transaction, holder: Holder) -> None:
+        """Checks a built-in wallet's token beside its debit, which saves a trip to the store."""
+        if holder.wallet == "built-in":
+            try:
+                accounts.identify(holder.player_id, holder.token, tx)
+            except Declined as declined:
+                raise _refusal_for(declined.reason) from None
 
     async def _validate(self, platform: Platform, token: str) -> Identity:
         if self._waiting >= self._max_waiting:
@@ -121,13 +133,12 @@ class Cashier:
         finally:
             self._waiting -= 1
 
-    def reads_to_open(self, holder: Holder, reference: str) -> tuple[Address, ...]:
-        """What `open` will read, for the caller's prefetch."""
-        if holder.wallet == "platform":
-            return ()
-        return (accounts.Account, holder.player_id), (LedgerEntry, debit_id(reference))
+    def account_of(self, holder: Holder) -> Address | None:
+        """What `confirm` and `open` will read, for the caller's prefetch."""
+        return (accounts.Account, holder.player_id) if holder.wallet == "built-in" else None
 
     def open(self, tx: Transaction, holder: Holder, game: str, reference: str, cents: int, now_ms: int) -> Stake:
+        """The `reference` is a new one."""
         if holder.wallet == "platform":
             token = self._vault.seal(holder.token.encode(), reference)
             return Stake(
@@ -142,7 +153,9 @@ class Cashier:
                 platform_number=self._identity.number,
             )
         try:
-            entry = accounts.book(tx, debit_id(reference), holder.player_id, "debit", cents, now_ms, game, reference)
+            entry = accounts.book_new(
+                tx, debit_id(reference), holder.player_id, "debit", cents, now_ms, game, reference
+            )
         except Declined as declined:
             raise _refusal_for(declined.reason) from None
         return Stake("built-in", holder.player_id, "held", cents, b"", entry.balance_cents)
@@ -244,7 +257,7 @@ class Cashier:
             raise Unanswered("PLATFORM_URL is not set")
         if stake.platform_id not in self._identity.names:
             raise Unanswered(
-                "this play began on another platform; if it has only moved, set PLATFORM_ID to its old URL"
+                "this play began on another platform; if it has only moved, add its old URL to PLATFORM_ID"
             )
         token = self._vault.unseal(stake.sealed_token, reference).decode()
         if stake.state == "crediting":

@@ -31,6 +31,7 @@ class Payer:
     def __init__(
         self,
         context: Context,
+        cashier: Cashier,
         holder: Holder,
         request_id: str,
         asked: bytes,
@@ -38,6 +39,7 @@ class Payer:
         formerly: Sequence[str] = (),
     ) -> None:
         self.holder = holder
+        self._cashier = cashier
         self._clock = context.clock
         self._request = context.request_ids.request(holder.owner, request_id, asked)
         # The first request may have come before a merge of platforms.
@@ -51,10 +53,14 @@ class Payer:
     @property
     def reads(self) -> tuple[Address | None, ...]:
         token = (KnownToken, self._token_key) if self._token_key else None
-        return *[claim.address for claim in self._claims], token
+        return *[claim.address for claim in self._claims], token, self._cashier.account_of(self.holder)
 
     def recall(self, tx: Transaction, stands: Callable[[bytes], object]) -> bytes | None:
-        """The first answer, if there is one. An answer that no longer `stands` frees the id."""
+        """The first answer, if there is one. An answer that no longer `stands` frees the id.
+
+        It also refuses a wrong token, so it comes first in the transaction.
+        """
+        self._cashier.confirm(tx, self.holder)
 
         def usable(kept: bytes) -> bool:
             answer, _, token_key = kept.partition(b"\n")
@@ -93,10 +99,12 @@ async def former_owners(context: Context, cashier: Cashier, holder: Holder) -> l
 async def identify_payer(context: Context, cashier: Cashier, token: str, request_id: str, asked: bytes) -> Payer:
     try:
         holder = await cashier.identify(token, to_debit=True)
-        return Payer(context, holder, request_id, asked, None, await former_owners(context, cashier, holder))
+        return Payer(context, cashier, holder, request_id, asked, None, await former_owners(context, cashier, holder))
     except Refusal as refusal:
         if refusal.reason != "INVALID_TOKEN" or not request_id.strip():
             raise
         if (known := await context.store.get(KnownToken, _token_key(context, token.strip()))) is None:
             raise
-        return Payer(context, Holder("platform", "", known.owner, token.strip(), 0), request_id, asked, refusal)
+        return Payer(
+            context, cashier, Holder("platform", "", known.owner, token.strip(), 0), request_id, asked, refusal
+        )

@@ -96,6 +96,27 @@ def test_repeats_raise_nothing_and_pay_nothing(api):
     assert wallet_balance(api, token) == paid["newBalance"] - 5
 
 
+def test_the_id_of_a_repeated_tile_cannot_turn_another(api):
+    started, reveals = round_with_safe_tiles(api, guest(api))
+    again = {"roundId": started["roundId"], "requestId": "again"}
+    assert api.call("mines.RevealTile", tileIndex=0, **again) == reveals[0]
+    assert api.refused("mines.RevealTile", tileIndex=1, **again).reason == "REQUEST_ID_REUSED"
+    assert api.refused("mines.CashOut", **again).reason == "REQUEST_ID_REUSED"
+    assert api.call("mines.RevealTile", tileIndex=0, **again) == reveals[0]
+
+
+def test_a_wrong_token_neither_bets_nor_gets_the_answer_to_a_repeat(api):
+    token = guest(api, 100)
+    forged, bet = token + "x", {"betAmount": 5, "mineCount": 1}
+    assert api.refused("mines.StartRound", token=forged, **bet).reason == "INVALID_TOKEN"
+    buy_in = {"gameMode": "normal", "walletToken": forged, "buyIn": 5}
+    assert api.refused("roulette.CreateSession", **buy_in).reason == "INVALID_TOKEN"
+    api.call("mines.StartRound", token=token, requestId="first", **bet)
+    assert api.refused("mines.StartRound", token=forged, requestId="first", **bet).reason == "INVALID_TOKEN"
+    assert api.refused("mines.StartRound", token=forged, **bet).reason == "INVALID_TOKEN"
+    assert wallet_balance(api, token) == 95
+
+
 def test_what_cannot_be_done_in_an_open_round(api):
     started = start(api, guest(api), mineCount=1)
     round_id = started["roundId"]

@@ -46,6 +46,8 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
         def move_once(tx: Transaction) -> tuple[Round, Replay[Shown]]:
             record = self._begun(tx.get(Round, reference))
             if count := _repeated(record, step, rulebook.moves_repeat):
+                if step.request and step not in record.steps + record.echoes and len(record.echoes) < MAX_MOVES:
+                    tx.put(record := replace(record, echoes=(*record.echoes, step)))
                 return record, replay_round(house.vault, rulebook, record, record.steps[:count])
             if len(record.steps) >= MAX_MOVES:
                 raise Refusal(Code.FAILED_PRECONDITION, "TOO_MANY_MOVES", f"A round takes {MAX_MOVES} moves at most.")
@@ -143,6 +145,9 @@ def _not_found() -> Refusal:
 
 def _repeated(record: Round, step: Step, moves_repeat: bool) -> int:
     """The number of the earlier step that this one repeats, from 1, or else 0."""
+    for echo in record.echoes:
+        if echo.request == step.request:
+            require_same_request(echo.move, step.move)
     same_move = 0
     for number, earlier in enumerate(record.steps, 1):
         if step.request and earlier.request == step.request:

@@ -42,6 +42,8 @@ class Round(Staked, frozen=True, omit_defaults=True):
     # Counts the player's rounds of this game from 1. It is an instant bet's nonce.
     number: int = 0
     steps: tuple[Step, ...] = ()
+    # Moves that were made again under a new request id, which is then taken like any other.
+    echoes: tuple[Step, ...] = ()
 
     @property
     def by_player(self) -> str | None:

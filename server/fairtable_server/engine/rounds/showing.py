@@ -14,9 +14,10 @@ from fairtable_server.ports.store import require
 ROUND_TOKEN = "round"
 
 # The last replay of recent rounds, so that a move costs one step and not the whole round again.
-_latest: dict[tuple[object, ...], tuple[tuple[Step, ...], Replay[Any]]] = {}
+# By the round's key: all that its draw follows from, its steps so far, and their replay.
+_latest: dict[str, tuple[object, tuple[Step, ...], Replay[Any]]] = {}
 _MOST_REMEMBERED = 1024
-_NOTHING: tuple[tuple[Step, ...], Replay[Any] | None] = ((), None)
+_NOTHING: tuple[object, tuple[Step, ...], Replay[Any] | None] = (None, (), None)
 
 
 def replay_round(
@@ -25,8 +26,8 @@ def replay_round(
     """After all its steps, or after those given."""
     steps = record.steps if steps is None else steps
     opening = (rulebook, record.seed, record.client_seed, record.number, record.bet, record.terms)
-    done, replay = _latest.get(opening, _NOTHING)
-    if replay is None or done != steps[: len(done)]:
+    opened, done, replay = _latest.get(record.key, _NOTHING)
+    if replay is None or opened != opening or done != steps[: len(done)]:
         nonce = record.number if rulebook.is_instant else ROUND_NONCE
         chance = Chance(seed_text(vault, require(record.seed)), record.client_seed, nonce)
         done, replay = (), rulebook.begin(rulebook.read_bet(record.bet), record.terms, chance)
@@ -34,7 +35,7 @@ def replay_round(
         replay = replay.stop() if step.move == STOP else replay.move(rulebook.read_move(step.move))
     if len(_latest) >= _MOST_REMEMBERED:
         _latest.clear()
-    _latest[opening] = steps, replay
+    _latest[record.key] = opening, steps, replay
     return replay
 
 

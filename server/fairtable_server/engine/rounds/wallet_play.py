@@ -61,7 +61,7 @@ class WalletPlay(Offer[Bet, Shown], ABC):
         def start_once(tx: Transaction) -> tuple[Round, bool]:
             now_ms = house.clock()
             reference = new_reference(now_ms)
-            tx.prefetch(seat_address, *payer.reads, *house.cashier.reads_to_open(holder, reference))
+            tx.prefetch(seat_address, *payer.reads)
             if earlier := payer.recall(tx, lambda key: not require(tx.get(Round, key.decode())).stake.failed):
                 return require(tx.get(Round, earlier.decode())), False
             # As it will be read back, so that a bet that cannot be is found out before its debit.

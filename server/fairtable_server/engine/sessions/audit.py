@@ -56,7 +56,10 @@ async def _replay(audit: Audit, session: Session) -> Findings:
             if not (play.forced and session.testing) and outcomes != [rulebook.draw(bet, chance) for chance in chances]:
                 yield f"the outcomes from {noun} {play.first_nonce} on do not follow from the seed"
             cost_cents = rulebook.rules.cost(bet)
-            stake_cents, payout_cents = cost_cents * play.count, sum(rulebook.payouts(bet, outcomes, play.terms))
+            payouts = rulebook.payouts(bet, outcomes, play.terms)
+            stake_cents, payout_cents = cost_cents * play.count, sum(payouts)
+            if max(payouts, default=0) > play.terms.max_payout_cents:
+                yield f"its rules paid more than its cap, from {noun} {play.first_nonce} on"
             if cost_cents > balance_cents + drift_cents:
                 yield f"{noun} {play.first_nonce} staked more than the balance"
             balance_cents += payout_cents - stake_cents

@@ -93,7 +93,7 @@ class Sessions:
             check_amount(cents, "buy_in_cents", house.policy.min_stake_cents)
             return replace(blank, stake=cashier.open(tx, payer.holder, self._game, blank.key, cents, house.clock()))
 
-        return await self._open(blank, call, payer, cashier.reads_to_open(payer.holder, blank.key), debit)
+        return await self._open(blank, call, payer, (), debit)
 
     async def get(self, reference: str) -> SessionView:
         session = await self._house.store.get(Session, reference)

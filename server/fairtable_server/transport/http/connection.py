@@ -63,6 +63,8 @@ class Connection:
                     request.method, request.path, request.query, request.headers, request.body, peer
                 )
                 keep_alive = request.keep_alive and not self._stopping
+                # A commit frees many replies. Making them all before sending any suits the processor's caches.
+                await asyncio.sleep(0)
                 self._write(reply, request.method, keep_alive)
                 idle = self._waits.next_request
                 if transport.get_write_buffer_size():
