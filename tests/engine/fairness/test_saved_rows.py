@@ -194,8 +194,8 @@ def test_any_value_of_a_row_that_is_changed_fails(rows):
         neighbours = [each for each in rows[:place] + rows[place + 1 :] if each["reference"] == row["reference"]]
         for name, changed in changed_rows(row):
             result = verify_saved(changed, *neighbours)
-            if name == "clientSeed" and result.exit_code == 0:
-                # Two client seeds may draw alike, and then either is true.
+            if name in ("clientSeed", "nonce") and result.exit_code == 0:
+                # Two client seeds or nonces may draw alike, and then either is true.
                 assert row["game"] in ("roulette", "dice") or row["choices"].startswith("mines 24")
                 continue
             assert result.exit_code == 1 and name in result.output, (changed, result.output)
