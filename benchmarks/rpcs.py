@@ -132,6 +132,31 @@ async def play_mines(run, count):
     await run("admin.LookUp", operator({"id": each["roundId"]} for each in rounds))
     for rpc in ("GetPlayer", "ListMovements"):
         await run(f"admin.{rpc}", operator({"player": each["playerId"]} for each in players[:16] * (count // 16)))
+    return wallets
+
+
+async def play_dice(run, wallets):
+    roll = {"betAmount": 1, "target": 50, "direction": "under"}
+    await run("dice.Roll", [(token, dict(roll)) for token, _ in wallets])
+    await run("dice.Roll", [(token, dict(roll)) for token, _ in wallets[:16] * ROWS], "")
+    await run("dice.ListBets", wallets[:16] * (len(wallets) // 16))
+    for rpc in ("GetNextBet", "RotateSeed", "GetPaytable"):
+        await run(f"dice.{rpc}", wallets)
+
+
+async def play_video_poker(run, wallets):
+    async def play(wallets, label=None):
+        dealt = await run("video_poker.Deal", [(token, {"betAmount": 1}) for token, _ in wallets], label)
+        if label is None:
+            await run("video_poker.GetCurrentRound", wallets)
+            await run("video_poker.GetRound", [(None, {"roundId": hand["roundId"]}) for hand in dealt])
+        await run("video_poker.Draw", [(None, {"roundId": hand["roundId"]}) for hand in dealt], label)
+
+    await play(wallets)
+    for _ in range(ROWS):
+        await play(wallets[:16], "")
+    await run("video_poker.ListRounds", wallets[:16] * (len(wallets) // 16))
+    await run("video_poker.GetPaytable", wallets)
 
 
 async def play_poker(run, count, mail_folder):
@@ -189,7 +214,9 @@ async def measure(folder, options):
         for _ in range(options.runs):
             for _, bench in sorted(benches.items()):
                 await play_roulette(bench.run, options.calls)
-                await play_mines(bench.run, options.calls)
+                wallets = await play_mines(bench.run, options.calls)
+                await play_dice(bench.run, wallets)
+                await play_video_poker(bench.run, wallets)
                 await play_poker(bench.run, options.calls, bench.server.data_dir / "mail/new")
                 await operate(bench.run, options.calls)
     return {key: {rpc: median(costs) for rpc, costs in bench.costs.items()} for key, bench in benches.items()}
