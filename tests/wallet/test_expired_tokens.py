@@ -55,3 +55,15 @@ def test_nothing_else_is_answered(expired, game):
     for rpc in reads + ["dice.RotateSeed"] * isinstance(play, DicePlay):
         assert api.refused(rpc, token=play.token).reason == "INVALID_TOKEN"
     assert len(platform.calls_of(play.token, "debit")) == debits
+
+
+def test_a_token_that_was_just_revoked_is_not_told_the_open_round(tmp_path):
+    async def refuse(request, handler):
+        return web.json_response({"ok": False, "reason": "INVALID_TOKEN"}, status=401)
+
+    with Platform(tmp_path) as platform, platform.game_server(tmp_path) as server, HttpApi(server) as api:
+        bet = {"token": platform.session(), "betAmount": 1, "mineCount": 3}
+        api.call("mines.StartRound", **bet)
+        assert api.refused("mines.StartRound", **bet).reason == "ROUND_ALREADY_OPEN"
+        platform.meddle = refuse
+        assert api.refused("mines.StartRound", **bet).reason == "INVALID_TOKEN"

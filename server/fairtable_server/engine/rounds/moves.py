@@ -10,7 +10,7 @@ from fairtable_server.engine.played import Played
 from fairtable_server.engine.replay import Replay, round_over, to_text
 from fairtable_server.engine.rounds.records import STOP, Round, Seat, Step
 from fairtable_server.engine.rounds.showing import ROUND_TOKEN, replay_round, show_round
-from fairtable_server.engine.rounds.wallet_play import TokenForm, WalletPlay
+from fairtable_server.engine.rounds.wallet_play import BetForm, TokenForm, WalletPlay
 from fairtable_server.engine.rules import Bet, Move, Shown
 from fairtable_server.engine.settlement import REVIEW_DELAY_MS
 from fairtable_server.ports.rpc import Call
@@ -38,6 +38,15 @@ class Current(NamedTuple, Generic[Bet, Shown]):
 
 
 class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
+    async def start(self, form: BetForm, call: Call, bet: Bet) -> Played[Bet, Shown]:
+        try:
+            return await super().start(form, call, bet)
+        except Refusal as refusal:
+            if refusal.reason == "ROUND_ALREADY_OPEN":
+                # It gives away the round's id, and the platform may have revoked the token since we last asked.
+                await self._identify(form, call)
+            raise
+
     async def move(self, form: MoveForm, move: Move) -> Played[Bet, Shown]:
         """The round as this move left it, also to a repeat, whatever has happened since."""
         house, rulebook, round_id = self._house, self._rulebook, form.round_id.strip()
