@@ -7,17 +7,14 @@ import pytest
 
 from fairtable_server.core.time import DAY_MS, HOUR_MS, MINUTE_MS
 from fairtable_server.runtime.request_ids import StoredAnswer
-from tests.support.clock import Jumps
 from tests.support.in_process import InProcess
 
 
 @pytest.fixture
-def world(tmp_path, monkeypatch):
-    casino = InProcess(tmp_path)
-    jump = Jumps(casino, monkeypatch).by
-    with casino:
+def world(tmp_path):
+    with InProcess(tmp_path) as casino:
         casino.call("admin.CreateWalletPlayer", playerId="ann")
-        yield SimpleNamespace(casino=casino, jump=jump)
+        yield SimpleNamespace(casino=casino, jump=casino.jump)
 
 
 def reissue(casino):
@@ -63,13 +60,13 @@ def test_an_answer_that_is_saved_while_the_clock_is_behind_outlasts_its_return(w
     assert [expire(casino), expire(casino, DAY_MS)] == [1, 0]
 
 
-def test_a_server_that_starts_during_a_jump_deletes_nothing(tmp_path, monkeypatch):
+def test_a_server_that_starts_during_a_jump_deletes_nothing(tmp_path):
     with InProcess(tmp_path) as casino:
         casino.call("admin.CreateWalletPlayer", playerId="ann")
         reissue(casino)
     casino = InProcess(tmp_path)
     with ExitStack() as running:
-        with Jumps(casino, monkeypatch).by(30 * DAY_MS):
+        with casino.jump(30 * DAY_MS):
             running.enter_context(casino)
             assert expire(casino, MINUTE_MS) == 1
         assert [expire(casino, HOUR_MS), expire(casino, DAY_MS)] == [1, 0]

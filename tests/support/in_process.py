@@ -1,6 +1,7 @@
 """The casino inside the test's own process, on a clock that the test sets. No job runs unless it is asked to."""
 
 import asyncio
+from contextlib import contextmanager
 from unittest.mock import patch
 
 from google.protobuf.message_factory import GetMessageClass
@@ -50,6 +51,12 @@ class InProcess:
         self._monotonic.start()
         self._runner.run(start())
         return self
+
+    @contextmanager
+    def jump(self, error_ms):
+        self.clock_error_ms = error_ms
+        yield
+        self.clock_error_ms = 0
 
     def _wall_clock(self):
         return self.now_ms + self.clock_error_ms

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -24,7 +25,10 @@ def answers(url):
 def test_run_platform_serves_a_game_on_the_wallet_and_stops_both(tmp_path):
     ports = {"PLATFORM_PORT": free_port(), "PORT": free_port(), "GRPC_PORT": free_port()}
     platform, game = (f"http://127.0.0.1:{ports[name]}" for name in ("PLATFORM_PORT", "PORT"))
-    with subprocess.Popen([sys.executable, RUN_PLATFORM], cwd=tmp_path, env=clean_environment(ports)) as both:
+    # A shell starts its background jobs deaf to Ctrl-C, and the tests may be one.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command, environment = [sys.executable, RUN_PLATFORM], clean_environment(ports)
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, preexec_fn=hear_ctrl_c) as both:
         try:
             wait_until(lambda: answers(platform) and answers(f"{game}/health"), 90)
             session = httpx.post(f"{platform}/session", json={"balance": 20.29}, trust_env=False).json()

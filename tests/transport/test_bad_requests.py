@@ -80,13 +80,13 @@ def send_over_grpc(api, rpc, world, data):
     return api.send(rpc, message[:60_000], world.bearer(method))
 
 
-def throw_requests_at(api, rpc, send, hidden):
+def throw_requests_at(api, rpc, send, hidden, tries):
     world = World.open(api)
     # Erasing its own poker player would leave this world unreadable.
     target = World.open(api) if rpc == "poker.EraseUser" else world
     state = world.state(api)
 
-    @settings(max_examples=20)
+    @settings(max_examples=tries)
     @given(st.data())
     def throw(data):
         nonlocal state
@@ -104,6 +104,8 @@ def throw_requests_at(api, rpc, send, hidden):
 
 @pytest.mark.parametrize(("face", "send"), [(HttpApi, send_over_http), (GrpcApi, send_over_grpc)], ids=["http", "grpc"])
 def test_no_request_breaks_anything(server, face, send):
+    # The Datastore stand-in takes several times as long over each.
+    tries = 5 if "DATASTORE_EMULATOR_HOST" in server.env else 20
     with face(server) as api:
         bystander = World.open(api)
         untouched = bystander.state(api)
@@ -111,5 +113,5 @@ def test_no_request_breaks_anything(server, face, send):
         dealt = str(untouched[3]["round"]["cards"])
         assert "card_id" in cards and "card_id" in dealt
         for rpc in RPCS:
-            throw_requests_at(api, rpc, send, [*bystander.secrets(), cards, dealt])
+            throw_requests_at(api, rpc, send, [*bystander.secrets(), cards, dealt], tries)
         assert bystander.state(api) == untouched

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -24,10 +25,19 @@ NO_SECRETS = dict.fromkeys(SECRETS)
 NO_RATE_LIMITS = {"RATE_LIMIT_PER_HOUR": "1000000", "FAILED_AUTH_PER_MINUTE": "1000000"}
 
 
+_ports_given: deque[int] = deque(maxlen=500)
+
+
 def free_port() -> int:
     """Below the ephemeral range, so that no outgoing connection takes it before the server does."""
+    # A port lies unused until its server starts, so none is given twice, and parallel workers have their own.
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
     while True:
-        port = random.SystemRandom().randrange(10000, 32000)
+        port = random.SystemRandom().randrange(10000 + worker, 32000, workers)
+        if port in _ports_given:
+            continue
+        _ports_given.append(port)
         try:
             socket.create_server(("127.0.0.1", port)).close()
         except OSError:
