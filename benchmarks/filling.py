@@ -14,6 +14,7 @@ from fairtable_server.app.stores import open_store
 from fairtable_server.games.poker.service import PokerServicer
 from fairtable_server.mail.outbox import Outbox
 from fairtable_server.ports.rpc import Call
+from fairtable_server.runtime.store_header import claim_store
 from tests.support.play import new_id
 from tests.support.server import SECRETS
 
@@ -39,6 +40,7 @@ async def fill(data_dir, players):
     )
     store, tasks = open_store(settings), LocalTasks()
     casino = build_casino(settings, store, tasks, None)
+    await claim_store(store, casino.house.vault, False, casino.house.jwt_secret)
     by_name = {servicer.descriptor.name: servicer for servicer in casino.servicers}
     admin, roulette, mines = (by_name[f"{name}Service"] for name in ("Admin", "Roulette", "Mines"))
     poker = PokerServicer(replace(casino.house, outbox=NoMail(casino.house.vault, casino.house.clock, tasks)))
