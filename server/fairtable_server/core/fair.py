@@ -30,11 +30,12 @@ def _keyed(server_seed: str) -> HMAC:
 class Chance:
     """The random numbers of one round. The three seed values fix them all."""
 
-    __slots__ = ("_label", "_server_seed", "_used", "_words")
+    __slots__ = ("_client_seed", "_nonce", "_server_seed", "_used", "_words")
 
     def __init__(self, server_seed: str, client_seed: str, nonce: int) -> None:
         self._server_seed = server_seed
-        self._label = f"{client_seed}:{nonce}:"
+        self._client_seed = client_seed
+        self._nonce = nonce
         self._words: tuple[int, ...] = ()
         self._used = 0
 
@@ -43,7 +44,7 @@ class Chance:
         used = self._used
         if used == len(self._words):
             block = _keyed(self._server_seed).copy()
-            block.update(f"{self._label}{used // _WORDS_PER_BLOCK}".encode())
+            block.update(f"{self._client_seed}:{self._nonce}:{used // _WORDS_PER_BLOCK}".encode())
             self._words += _words(block.finalize())
         self._used = used + 1
         return self._words[used]

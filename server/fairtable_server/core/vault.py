@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 _NONCE_BYTES = 12
 _SIGNATURE_LENGTH = 32
 _END = b"\x80"
+_MOST_REMEMBERED = 4096
 
 
 class BrokenSeal(ValueError):
@@ -23,6 +24,8 @@ class Vault:
 
         self._cipher = AESGCM(subkey(b"seal"))
         self._signer = hashlib.blake2s(key=subkey(b"sign"), digest_size=_SIGNATURE_LENGTH // 2)
+        # A player sends the same token with every call. Only genuine ones are kept, so no caller chooses the size.
+        self._genuine: dict[tuple[str, str], str] = {}
 
     def seal(self, plain: bytes, purpose: str, *, pad_to: int = 1) -> bytes:
         """Encrypts. The value opens for the same purpose alone, so it cannot be moved to a use that shows it.
@@ -52,6 +55,12 @@ class Vault:
 
     def subject(self, kind: str, token: str) -> str | None:
         """The subject of a genuine token of this kind, or else None. `kind` holds no underscore."""
+        if known := self._genuine.get((kind, token)):
+            return known
         subject = token[len(kind) + 1 : -_SIGNATURE_LENGTH]
-        genuine = token.isascii() and hmac.compare_digest(token, self.token(kind, subject))
-        return subject if genuine else None
+        if not (token.isascii() and hmac.compare_digest(token, self.token(kind, subject))):
+            return None
+        if len(self._genuine) >= _MOST_REMEMBERED:
+            self._genuine.clear()
+        self._genuine[kind, token] = subject
+        return subject

@@ -5,7 +5,8 @@ whole group, so it includes the store's work and the writing of the replies. Bet
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+import types
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from time import monotonic, process_time, thread_time
 
@@ -14,7 +15,7 @@ from fairtable_server.transport.fair_queue import FairQueue
 GROUP_SECONDS = 0.015
 SMALLEST_GROUP = 2
 # Large enough to share a commit. It is also the most that can start together when cheap calls turn costly.
-LARGEST_GROUP = 24
+LARGEST_GROUP = 32
 # A call that takes longer is mostly waiting, for a wallet or a remote store, so the next group need not wait for it.
 PATIENCE_SECONDS = 0.025
 # Light calls run beside a group. Each is taken to cost this much, which is not held against the group.
@@ -25,6 +26,12 @@ PAUSE_FACTOR = 2
 # After this long without heavy calls, what the last ones cost says nothing of the next.
 MEMORY_SECONDS = 0.02
 _GLANCE_SECONDS = 0.001
+
+
+@types.coroutine
+def let_other_replies_be_made() -> Generator[None, None, None]:
+    """A commit frees many replies. Making them all before sending any suits the processor's caches."""
+    yield
 
 
 class Group:

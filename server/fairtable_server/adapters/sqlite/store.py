@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import apsw
 import structlog
@@ -58,7 +58,8 @@ class _Transaction:
 
     def get(self, kind: type[R], key: str) -> R | None:
         if self.writes and (kind, key) in self.writes:
-            return cast("R | None", self.writes[kind, key])
+            written: R | None = self.writes[kind, key]
+            return written
         table: KindTable[R] = self._tables[kind]
         if kind.secret_until_durable and key in table.changed:
             raise _NotInThisBatch
@@ -191,10 +192,10 @@ class SqliteStore:
             try:
                 result = work(tx)
                 # All are encoded before any is applied, so one that cannot be fails this transaction alone.
-                encoded = [
-                    (table := tables[kind], key, version_of(key, record, rewritten=key in table.unfiled))
-                    for (kind, key), record in tx.writes.items()
-                ]
+                encoded = []
+                for (kind, key), record in tx.writes.items():
+                    table = tables[kind]
+                    encoded.append((table, key, version_of(key, record, key in table.unfiled)))
             except _NotInThisBatch:
                 self._batcher.add((work, future))
             except apsw.Error:

@@ -22,7 +22,7 @@ from fairtable_server.ports.store import DamageNote, R, Record, RecordDamaged
 from fairtable_server.runtime.damage import log_damage, undecodable
 
 # More would save little, and hold up the calls that wait for the filing for longer.
-FILE_AFTER_CHANGES = 2048
+FILE_AFTER_CHANGES = 8192
 _RECENT_RECORDS = 4096
 
 log = structlog.get_logger()

@@ -58,11 +58,13 @@ def columns_of(record: Record) -> tuple[str | None, ...]:
     """Its key, and its value in each index."""
     columns = _column_readers[type(record)](record)
     # SQLite takes only text that is valid in UTF-8.
-    "".join(filter(None, columns)).encode()
+    for column in columns:
+        if column and not column.isascii():
+            column.encode()
     return columns
 
 
-def version_of(key: str, record: Record | None, *, rewritten: bool = False) -> Version:
+def version_of(key: str, record: Record | None, rewritten: bool = False) -> Version:
     """Raises whatever would otherwise go wrong when it is journalled or filed.
 
     One that is `rewritten` before it was filed will probably be so again, so its columns wait for the filing.

@@ -204,9 +204,9 @@ class SessionBets(Offer[Bet, Outcome]):
             nonce = first_nonce + len(outcomes)
             outcome = forced[1] if forced else rules.draw(bet, Chance(server_seed, client_seed, nonce))
             outcomes.append(outcome)
-            if outcome not in payouts:
-                payouts[outcome] = whole_cents(rules.payout(bet, outcome, self.terms))
-            net_cents += payouts[outcome] - stake_cents
+            if (payout_cents := payouts.get(outcome)) is None:
+                payout_cents = payouts[outcome] = whole_cents(rules.payout(bet, outcome, self.terms))
+            net_cents += payout_cents - stake_cents
             if loss_cents is not None and -net_cents >= loss_cents:
                 reason = "loss"
             elif win_cents is not None and net_cents >= win_cents:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from operator import attrgetter
 
 import msgspec
 
@@ -15,6 +16,7 @@ class Chip(msgspec.Struct, frozen=True, gc=False, array_like=True):
 
 
 Chips = tuple[Chip, ...]
+_cents_of = attrgetter("cents")
 
 
 def winning_chips(chips: Chips, pocket: int) -> list[tuple[Chip, int]]:
@@ -30,7 +32,7 @@ class RouletteRules(InstantRules[Chips, int]):
     draw_name = "Pockets"
 
     def cost(self, bet: Chips) -> int:
-        return sum([chip.cents for chip in bet])
+        return sum(map(_cents_of, bet))
 
     def check_stakes(self, bet: Chips, limits: Limits) -> None:
         """The limits are for a position, however many bets it is split into."""

@@ -15,6 +15,7 @@ from fairtable_server.core.errors import Code, Refusal
 from fairtable_server.ports.rpc import Call
 from fairtable_server.transport.addresses import Proxies
 from fairtable_server.transport.gate import LARGEST_LIGHT_BYTES, READ_SECONDS, Endpoint, Unread, bearer_token
+from fairtable_server.transport.pacing import let_other_replies_be_made
 from fairtable_server.transport.stragglers import Stragglers
 
 ERROR_DOMAIN = "fairtable"
@@ -94,7 +95,9 @@ def _unary_handler(endpoint: Endpoint, proxies: Proxies, unsent: Stragglers) -> 
             reply = await endpoint.invoke(form, call)
         except Refusal as refusal:
             await abort(context, refusal)
-        return reply.SerializeToString()
+        message = reply.SerializeToString()
+        await let_other_replies_be_made()
+        return message
 
     # The same on the wire as a unary handler, for whose message grpcio would wait without limit.
     return grpc.stream_unary_rpc_method_handler(answer)
@@ -117,7 +120,9 @@ def _stream_handler(endpoint: Endpoint, proxies: Proxies, idle: Stragglers) -> A
 
     async def answer_each(_: object, context: Any) -> None:
         async def send_and_read(outcome: Message) -> Any:
-            await context.write(outcome.SerializeToString())
+            message = outcome.SerializeToString()
+            await let_other_replies_be_made()
+            await context.write(message)
             return await context.read()
 
         call = _GrpcCall(context, proxies)

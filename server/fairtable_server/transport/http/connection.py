@@ -11,6 +11,7 @@ from fairtable_server.transport.gate import READ_SECONDS
 from fairtable_server.transport.http.face import HttpFace, Reply
 from fairtable_server.transport.http.parsing import MAX_HEADER_BYTES, Request, RequestParser
 from fairtable_server.transport.http.socket_end import SocketEnd
+from fairtable_server.transport.pacing import let_other_replies_be_made
 from fairtable_server.transport.stragglers import Stragglers
 
 # A load balancer answers 502 if we close a connection just as it sends on it. Google's keeps them for 600 seconds.
@@ -63,8 +64,7 @@ class Connection:
                     request.method, request.path, request.query, request.headers, request.body, peer
                 )
                 keep_alive = request.keep_alive and not self._stopping
-                # A commit frees many replies. Making them all before sending any suits the processor's caches.
-                await asyncio.sleep(0)
+                await let_other_replies_be_made()
                 self._write(reply, request.method, keep_alive)
                 idle = self._waits.next_request
                 if transport.get_write_buffer_size():
