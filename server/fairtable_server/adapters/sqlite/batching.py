@@ -10,7 +10,7 @@ from typing import Generic
 
 from fairtable_server.ports.store import T
 
-FULL_BATCH = 32
+FULL_BATCH = 48
 MAX_WAIT_SECONDS = 0.005
 
 
