@@ -43,5 +43,7 @@ async def test_a_new_crowd_does_not_inherit_the_groups_of_a_cheap_one():
 
 async def test_calls_that_wait_for_a_wallet_do_not_keep_the_rest_from_starting():
     pacer = Pacer(lambda: 0)
-    never_finished = await asyncio.wait_for(asyncio.gather(*(pacer.join("Ax", 0) for _ in range(400))), 30)
+    # Such groups grow by one at a time.
+    count = sum(range(LARGEST_GROUP + 3))
+    never_finished = await asyncio.wait_for(asyncio.gather(*(pacer.join("Ax", 0) for _ in range(count))), 30)
     assert max(Counter(never_finished).values()) == LARGEST_GROUP
