@@ -52,6 +52,9 @@ async def fill(data_dir, rounds):
                 await mines.RevealTile(mines_pb2.RevealTileForm(round_id=round_id, tile_index=0), Call())
 
     await asyncio.gather(*(play(f"player-{number}") for number in range(PLAYERS)))
+    # A running server would have counted this play as it went. One run of the job has too little time for it all.
+    for _ in range(1 + rounds // 100_000):
+        await casino.jobs.run("count")
     await store.close()
 
 
