@@ -113,6 +113,10 @@ class Cashier:
             self._recent[token] = holder
         return holder
 
+    def former_owners(self, holder: Holder) -> list[str]:
+        """Who this player was while their platform, having moved, was taken for another."""
+        return [owner_key("platform", holder.player_id, number) for number in self._identity.merged]
+
     def confirm(self, tx: Transaction, holder: Holder) -> None:
         """Checks a built-in wallet's token beside its debit, which saves a trip to the store."""
         if holder.wallet == "built-in":

@@ -5,7 +5,6 @@ money has moved. So the store remembers for a while whose token it was, and such
 """
 
 from collections.abc import Callable, Sequence
-from weakref import WeakKeyDictionary
 
 from fairtable_server.core.errors import Refusal
 from fairtable_server.core.time import DAY_MS, HOUR_MS
@@ -13,10 +12,6 @@ from fairtable_server.ports.store import Address, Transaction
 from fairtable_server.runtime.context import Context
 from fairtable_server.runtime.expiry import Expiring
 from fairtable_server.wallet.cashier import Cashier, Holder
-from fairtable_server.wallet.platforms import PLATFORMS_KEY, KnownPlatforms
-
-# Platforms are merged only as a cashier starts, so one read serves it for life.
-_platforms_of: WeakKeyDictionary[Cashier, KnownPlatforms] = WeakKeyDictionary()
 
 
 class KnownToken(Expiring, frozen=True):
@@ -87,19 +82,10 @@ def _token_key(context: Context, token: str) -> str:
     return context.vault.sign(f"wallet token {token}")
 
 
-async def former_owners(context: Context, cashier: Cashier, holder: Holder) -> list[str]:
-    """Who this player was while their platform, having moved, was taken for another."""
-    if holder.wallet != "platform":
-        return []
-    if (known := _platforms_of.get(cashier)) is None:
-        known = _platforms_of[cashier] = await context.store.get(KnownPlatforms, PLATFORMS_KEY) or KnownPlatforms()
-    return known.former_owners(holder.player_id, holder.owner)
-
-
 async def identify_payer(context: Context, cashier: Cashier, token: str, request_id: str, asked: bytes) -> Payer:
     try:
         holder = await cashier.identify(token, to_debit=True)
-        return Payer(context, cashier, holder, request_id, asked, None, await former_owners(context, cashier, holder))
+        return Payer(context, cashier, holder, request_id, asked, None, cashier.former_owners(holder))
     except Refusal as refusal:
         if refusal.reason != "INVALID_TOKEN" or not request_id.strip():
             raise

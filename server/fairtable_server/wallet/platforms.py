@@ -32,13 +32,6 @@ class KnownPlatforms(Record, frozen=True):
     key: str = PLATFORMS_KEY
     platforms: tuple[KnownPlatform, ...] = ()
 
-    def former_owners(self, player_id: str, owner: str) -> list[str]:
-        """Who this player was on each platform that has been merged into theirs."""
-        for number, platform in enumerate(self.platforms):
-            if platform.merged and owner_key("platform", player_id, number) == owner:
-                return [owner_key("platform", player_id, former) for former in platform.merged]
-        return []
-
 
 class PlatformIdentity(NamedTuple):
     # What new stakes are marked with.
@@ -46,6 +39,7 @@ class PlatformIdentity(NamedTuple):
     # Stakes that bear any of these are this platform's.
     names: frozenset[str]
     number: int = 0
+    merged: tuple[int, ...] = ()
 
 
 def platform_name(url_or_id: str) -> str:
@@ -77,7 +71,7 @@ def recognise(tx: Transaction, url: str, platform_id: str) -> PlatformIdentity:
     known[number] = KnownPlatform(tuple(sorted(names)), known[number].has_id or bool(ids), merged)
     if tuple(known) != stored.platforms:
         tx.put(KnownPlatforms(platforms=tuple(known)))
-    return PlatformIdentity(wanted[0], frozenset(names), number)
+    return PlatformIdentity(wanted[0], frozenset(names), number, merged)
 
 
 async def wallet_owners(store: Store, player: str) -> list[str]:

@@ -47,7 +47,7 @@ class InstantBets(WalletPlay[Bet, Outcome]):
             tx.prefetch(request.address, (Seat, seat_key(holder.owner, self.game)))
             return request.once(tx, pb.SeedChangeForm, partial(rotate, tx))
 
-        for key in await self._former_seat_keys(holder):
+        for key in self._former_seat_keys(holder):
             await house.store.run(partial(self._retire_former_seed, key))
         return await house.store.run(rotate_once)
 

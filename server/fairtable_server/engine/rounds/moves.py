@@ -105,7 +105,7 @@ class Rounds(WalletPlay[Bet, Shown], Generic[Bet, Move, Shown]):
             return Current(holder.balance_cents, open_round, seat.seed.commitment, seat.client_seed)
 
         current = await self._house.store.run(read)
-        for key in await self._former_seat_keys(holder):
+        for key in self._former_seat_keys(holder):
             if current.open_round is None:
                 current = current._replace(open_round=await self._house.store.run(partial(self._open_at, key)))
         return current

@@ -23,7 +23,7 @@ from fairtable_server.ports.rpc import Call
 from fairtable_server.ports.store import RecordDamaged, Transaction, require
 from fairtable_server.runtime.request_ids import fingerprint
 from fairtable_server.wallet.cashier import Holder, OnceDebited
-from fairtable_server.wallet.payers import former_owners, identify_payer
+from fairtable_server.wallet.payers import identify_payer
 
 
 class TokenForm(Protocol):
@@ -99,16 +99,16 @@ class WalletPlay(Offer[Bet, Shown], ABC):
         """A page, newest first, and the next page's token."""
         house, instant = self._house, self._rulebook.is_instant
         holder = await self._identify(form, call)
-        keys = [seat_key(holder.owner, self.game), *await self._former_seat_keys(holder)]
+        keys = [seat_key(holder.owner, self.game), *self._former_seat_keys(holder)]
         records, token = await newest_rounds(house, keys, form.page_size, form.page_token, one_seat_a_page=instant)
         if not instant:
             return [self._show(record) for record in records], token
         seats = {key: await house.store.get(Seat, key) for key in keys}
         return [self._show(record, seats[seat_key(record.stake.owner, self.game)]) for record in records], token
 
-    async def _former_seat_keys(self, holder: Holder) -> list[str]:
+    def _former_seat_keys(self, holder: Holder) -> list[str]:
         """Where the player sat on platforms that were merged into theirs. No new round starts there."""
-        return [seat_key(owner, self.game) for owner in await former_owners(self._house, self._house.cashier, holder)]
+        return [seat_key(owner, self.game) for owner in self._house.cashier.former_owners(holder)]
 
     async def _identify(self, form: TokenForm, call: Call) -> Holder:
         return await self._house.cashier.identify(form.token or call.bearer)
